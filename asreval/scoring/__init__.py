@@ -1,0 +1,1 @@
+"""Alignment, counts and timing: an Arrow batch in, Arrow batches out."""

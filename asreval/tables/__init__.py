@@ -1,0 +1,1 @@
+"""The result tables: schemas, rates, intervals, comparisons, storing and publishing."""

@@ -1,0 +1,1 @@
+"""Normalization: from written text to tokens and their other readings."""

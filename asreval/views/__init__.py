@@ -1,0 +1,1 @@
+"""Results for people: the terminal, the alignment display and the HTML report."""
