@@ -1,0 +1,21 @@
+"""Sentences without ids, which are paired by line number."""
+
+import pyarrow as pa
+
+from asreval.formats.columns import Side
+from asreval.formats.options import ReadOptions
+from asreval.formats.source import read_text, stem
+from asreval.storage import InputFile
+
+
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
+    ids: list[str] = []
+    texts: list[str] = []
+    for file in files:
+        # A blank line is an empty transcript; only the last line end closes no further line.
+        text = read_text(file, options)
+        lines = text.removesuffix("\n").split("\n") if text else []
+        prefix = f"{stem(file)}:" if len(files) > 1 else ""
+        ids += [f"{prefix}{number}" for number in range(1, len(lines) + 1)]
+        texts += map(str.strip, lines)
+    return pa.table({"utt_id": pa.array(ids, pa.string()), "text": pa.array(texts, pa.string())})

@@ -1,0 +1,24 @@
+"""NIST trn: a transcript, then its id in parentheses."""
+
+import pyarrow as pa
+
+from asreval.formats.columns import Side
+from asreval.formats.line_files import Lines
+from asreval.formats.nist import COMMENT, marked_text
+from asreval.formats.options import ReadOptions
+from asreval.storage import InputFile
+
+
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
+    lines = Lines(files, options, COMMENT)
+    ids, texts = [], []
+    for row, line in enumerate(lines.text.to_pylist()):
+        text, parenthesis, rest = line.rpartition("(")
+        ids.append(rest[:-1].strip())
+        if not (parenthesis and rest.endswith(")") and ids[-1]):
+            raise lines.error(row, "a trn line must end with its id in parentheses")
+        try:
+            texts.append(marked_text(text.rstrip()))
+        except ValueError as error:
+            raise lines.error(row, error) from None
+    return pa.table({"utt_id": pa.array(ids, pa.string()), "text": pa.array(texts, pa.string())})

@@ -1,0 +1,21 @@
+"""Text files that hold one utterance each."""
+
+import pyarrow as pa
+
+from asreval.formats.columns import Side
+from asreval.formats.options import ReadOptions
+from asreval.formats.reading import with_notes
+from asreval.formats.source import read_text, stem
+from asreval.storage import InputFile
+
+
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
+    return table_by_stem(
+        files, text=pa.array([read_text(file, options).strip() for file in files], pa.string())
+    )
+
+
+def table_by_stem(files: list[InputFile], **columns: pa.Array) -> pa.Table:
+    """A row for each file, with the file's stem as its id."""
+    ids = pa.array([stem(file) for file in files], pa.string())
+    return with_notes(pa.table({"utt_id": ids, **columns}), ids_are_stems=True)
