@@ -1,0 +1,69 @@
+"""A written number, with its default reading and, on request, all the others."""
+
+from collections.abc import Iterator
+
+from asreval.text.numbers import (
+    chinese,
+    chinese_amounts,
+    english,
+    english_amounts,
+    other_languages,
+    scanner,
+    tables,
+)
+from asreval.text.numbers.forms import Amount, Form, Name, value_of
+from asreval.text.patterns import Pattern, default_reading
+
+_READERS = {"en": english.read, "zh": chinese.read}
+_COMMON_DEFAULTS = {"en": english_amounts.common_default, "zh": chinese_amounts.common_default}
+_PUNCTUATION = ".,;:!?()[]{}\"'“”‘’…。、—–-"
+
+
+class Number:
+    """`start` and `end` are offsets in the text; `tokens` is the default reading."""
+
+    __slots__ = ("_form", "currency", "end", "start", "tokens")
+
+    def __init__(self, start: int, end: int, form: Form, currency: str, language: str) -> None:
+        self.start, self.end, self._form, self.currency = start, end, form, currency
+        tokens = None
+        if isinstance(form, Amount) and language in _COMMON_DEFAULTS:
+            tokens = _COMMON_DEFAULTS[language](form)
+        elif isinstance(form, Name):
+            tokens = (form.written,)
+        self.tokens: tuple[str, ...] = tokens or default_reading(self.readings(language))
+
+    @property
+    def value(self) -> tuple[str, ...]:
+        """The numeric fields, equal for equal things however they are written."""
+        return value_of(self._form)
+
+    def readings(self, language: str) -> Pattern:
+        if language in _READERS:
+            return _READERS[language](self._form)
+        return other_languages.read(self._form, language) or self.tokens
+
+    def __repr__(self) -> str:
+        return f"Number({self.start}, {self.end}, {' '.join(self.tokens)!r}, {self.value}, {self.currency!r})"
+
+
+def find_numbers(text: str, language: str) -> Iterator[Number]:
+    """The numbers in `text`, left to right. Between them they cover every ASCII digit."""
+    scan = scanner.scan if language in _READERS else other_languages.scan
+    for start, end, form, currency in scan(text, language):
+        yield Number(start, end, form, currency, language)
+
+
+def is_number_context(word: str) -> bool:
+    """Whether the grammars need to see this case-folded piece when it stands beside a number."""
+    words = tables.context_words()
+    if word in words:
+        return True
+    core = word.strip(_PUNCTUATION)
+    # The first part of km/h or million-dollar.
+    return core in words or core.partition("/")[0].partition("-")[0] in words
+
+
+def is_numeral(token: str) -> bool:
+    """Whether this token is a spelled-out numeral."""
+    return token in tables.numerals()

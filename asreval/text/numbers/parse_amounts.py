@@ -1,0 +1,283 @@
+"""The grammar of amounts and ranges.
+
+amount = [sign] [currency] figure [magnitude] [currency | unit] ["/" unit]
+range  = amount connector amount
+"""
+
+import re
+from functools import cache
+from typing import NamedTuple
+from unicodedata import normalize
+
+from asreval.text.numbers import tables
+from asreval.text.numbers.forms import Amount, Range, Role
+from asreval.text.numbers.neighbours import (
+    after_space,
+    before_space,
+    digit_follows,
+    han_at,
+    in_word,
+    is_letter,
+    letters_at,
+    word_start,
+)
+from asreval.text.numbers.tables import VULGAR_FRACTIONS
+
+_RANGE_CONNECTORS = frozenset("-–—~:到至")
+
+
+class Opening(NamedTuple):
+    """What stands before the digits and belongs to the amount."""
+
+    start: int
+    sign: str = ""
+    currency: str = ""  # as written
+    point: bool = False
+
+
+@cache
+def _figure() -> re.Pattern[str]:
+    return re.compile(r"([1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.([0-9]+))?")
+
+
+@cache
+def _fraction() -> re.Pattern[str]:
+    return re.compile(
+        r"(?:([0-9]{1,3})[ -](?=[0-9]{1,2}/[0-9]{1,2}(?![0-9])))?([0-9]{1,9}) ?[/⁄] ?([0-9]{1,9})"
+        r"(?![0-9]|[/.][0-9])(?i:(?:st|nd|rd|th)s?\b)?"
+    )
+
+
+def _is_minus(text: str, floor: int, index: int) -> bool:
+    """Whether a minus sign stands at `index`, as opposed to a hyphen or a dash."""
+    if index < floor or text[index] != "-":
+        return False
+    return not index or not (in_word(text, index - 1) or text[index - 1] in "-%.")
+
+
+def _currency_start(text: str, floor: int, end: int) -> int | None:
+    spellings = tables.currency_spellings()
+    if end <= floor:
+        return None
+    if not is_letter(text[end - 1]):
+        if text[end - 1] not in spellings:
+            return None
+        start = word_start(text, floor, end - 1)
+        return start if text[start:end].upper() in spellings else end - 1
+    start = word_start(text, floor, end)
+    written = text[start:end]
+    doubtful = written.upper() in tables.word_list("doubtful_codes", "numbers_currencies")
+    if written.upper() not in spellings or (doubtful and not (written.isupper() or written in ("Rs", "Rp"))):
+        return None
+    return start
+
+
+def opening(text: str, floor: int, index: int) -> Opening:
+    """Look left from the first digit at `index`, no further than `floor`."""
+    if index == floor:
+        return Opening(index)
+    point = text[index - 1] == "." and not (
+        index > 1 and (text[index - 2].isalnum() or text[index - 2] in ".%)")
+    )
+    start, sign, currency = index - point, "", ""
+    if _is_minus(text, floor, start - 1):
+        start, sign = start - 1, "-"
+    end = before_space(text, floor, start)
+    if (found := _currency_start(text, floor, end)) is not None:
+        start, currency = found, text[found:end]
+        if not sign and _is_minus(text, floor, start - 1):
+            start, sign = start - 1, "-"
+    return Opening(start, sign, currency, point)
+
+
+def _read_figure(text: str, index: int, point: bool) -> tuple[str, str, tuple[str, str] | None, int]:
+    """The whole part as written, the decimals, the fraction and the end."""
+    whole, decimals, end = "", "", index
+    if match := _figure().match(text, index):
+        whole, decimals, end = match[1], match[2] or "", match.end()
+        if point and whole.isdigit():
+            return "", whole, None, match.end(1)
+        if decimals or end == len(text) or len(whole) > 9 or "," in whole:
+            return whole, decimals, None, end
+        if text[end] in " /⁄-" and (match := _fraction().match(text, index)):
+            return match[1] or "", "", (match[2], match[3]), match.end()
+    at = after_space(text, end)
+    if at < len(text) and text[at] in VULGAR_FRACTIONS:
+        top, bottom = normalize("NFKC", text[at]).split("⁄")
+        return whole, "", (top, bottom), at + 1
+    return whole, decimals, None, end
+
+
+def _magnitude_at(text: str, end: int, priced: bool) -> tuple[str, int]:
+    powers = tables.magnitudes()
+    at = end + 1 if text[end : end + 1] in (" ", "-") else end
+    if han := han_at(text, at):
+        word = han[:2] if han[:2] in powers else han[0]
+        if word not in powers or han[:2] in ("千克", "千米", "千瓦", "千卡", "百分", "千分", "万分"):
+            return "", end
+        return word, text.index(word[-1], at) + 1
+    written = letters_at(text, at)
+    word = written.lower()
+    if word not in powers or in_word(text, at + len(written)) or text.startswith("&", at + len(written)):
+        return "", end
+    if word in tables.short_magnitudes() and not priced and tables.unit(written):
+        return "", end
+    return word, at + len(written)
+
+
+def _unit_at(text: str, at: int) -> str:
+    """The longest unit that starts at `at` and does not end inside a word."""
+    size = len(letters_at(text, at))
+    # A unit is a word, a word with a power, a symbol with perhaps one letter, or dotted capitals.
+    for length in (5, 3, 2, 1) if size <= 1 else (size + 1, size):
+        written = text[at : at + length]
+        splits_word = in_word(text, at + length) and (size or in_word(text, at + length - 1))
+        if len(written) == length and not splits_word and tables.unit(written):
+            return written
+    return ""
+
+
+def _with_unit(text: str, end: int, amount: Amount) -> tuple[Amount, int]:
+    at = after_space(text, end)
+    unit = "" if amount.currency else _unit_at(text, at)
+    if unit == "×" or (unit in ("x", "X") and at > end):
+        # Before another number it is a multiplication sign.
+        unit = "" if digit_follows(text, at + 1) else unit
+    if unit and at > end and unit.lower() in tables.word_list("attached_only", "numbers_units"):
+        unit = ""
+    if unit and text[at + len(unit) : at + len(unit) + 1] not in ("'", "&"):
+        doubtful = len(unit) == 1 or unit.lower() in tables.word_list("doubtful", "numbers_units")
+        amount = amount._replace(unit=unit, unit_as_written=doubtful and at > end)
+        end = at + len(unit)
+    if text[end : end + 1] == "/":
+        per = _unit_at(text, end + 1) or ("" if amount.bare else letters_at(text, end + 1))
+        if per and is_letter(per[0]) and not in_word(text, end + 1 + len(per)):
+            amount, end = amount._replace(per=per, unit_as_written=False), end + 1 + len(per)
+    return amount, end
+
+
+def _with_currency(text: str, end: int, amount: Amount) -> tuple[Amount, int, str]:
+    """Take a symbol or code after the figure. A name stays outside, and is returned as its code."""
+    at = after_space(text, end)
+    if han := han_at(text, at):
+        names = tables.currency_names()
+        name = next((han[:size] for size in (3, 2, 1) if han[:size] in names), "")
+        if name == "元" and (amount.currency == "CNY" or (amount.decimals and amount.bare)):
+            return amount._replace(currency="CNY", currency_written=name), at + 1, ""
+        return amount, end, names.get(name, "")
+    written = letters_at(text, at) or text[at : at + 1]
+    stop = at + len(written)
+    if named := tables.currency_names().get(written.lower(), ""):
+        # "$5 million dollars" is said with one "dollars".
+        redundant = named == amount.currency and written.lower()[:6] in ("dollar", "euro", "euros")
+        return amount, stop if redundant else end, named
+    code = tables.currency_spellings().get(written.upper())
+    if not code or in_word(text, stop) or (text.startswith(".", stop) and in_word(text, stop + 1)):
+        return amount, end, ""
+    if written.upper() in tables.word_list("doubtful_codes", "numbers_currencies") and written != "CAD":
+        return amount, end, ""
+    opens_next = digit_follows(text, stop) and at > end
+    if opens_next or (amount.currency and not written.isalpha()):
+        return amount, end, ""
+    return amount._replace(currency=code, currency_written=written), stop, ""
+
+
+def _role(text: str, start: int, end: int, amount: Amount, language: str) -> Role:
+    whole = amount.whole
+    if amount.unit.upper() in tables.word_list("eras", "numbers_units"):
+        return "year" if not (amount.decimals or amount.fraction or amount.grouped) else ""
+    if not amount.bare or amount.power:
+        return ""
+    following = text[end : end + 2].lstrip(" ")[:1]
+    preceding = text[max(0, start - 4) : start].replace(" ", "")[-2:] if start else ""
+    if preceding.endswith("第"):
+        return "label"
+    if amount.decimals or amount.fraction or amount.grouped or amount.sign:
+        return "count" if following in tables.word_list("measure_words") else ""
+    if following == "年":
+        is_year = (len(whole) == 4 and "1000" <= whole < "2200") or (len(whole) == 2 and whole[0] == "0")
+        return "year" if is_year else "count" if len(whole) == 1 else ""
+    if following == "后" and len(whole) == 2 and whole[1] in "05":
+        return "year"
+    if following in tables.word_list("measure_words"):
+        return "count"
+    if following in tables.word_list("calendar_words") and len(whole) <= 2:
+        return "label"
+    if (whole[0] == "0" and len(whole) > 1) or (len(whole) >= 10 and not whole.endswith("000")):
+        return "code"
+    if preceding in tables.word_list("code_cues") and len(whole) > 2:
+        return "code"
+    return "year" if language == "en" and len(whole) == 4 and "1900" <= whole < "2100" else ""
+
+
+def _is_said_in_place(amount: Amount) -> bool:
+    """Whether no reading moves or changes the magnitude, so that it can stay outside the number."""
+    if amount.decimals or amount.fraction or amount.magnitude in tables.short_magnitudes():
+        return False
+    return not (amount.currency or amount.unit or amount.per)
+
+
+def parse_amount(text: str, index: int, left: Opening, language: str) -> tuple[Amount, int, str]:
+    """The amount whose first digit is at `index`, its end, and its currency's code."""
+    whole, decimals, fraction, end = _read_figure(text, index, left.point)
+    code = tables.currency_spellings()[left.currency.upper()] if left.currency else ""
+    grouped = "," in whole
+    whole = whole.replace(",", "") if grouped else whole
+    magnitude, power, named = "", 0, ""
+    going_on = end < len(text) and text[end] not in ",.?!;"
+    if going_on:
+        magnitude, end = _magnitude_at(text, stop := end, bool(code))
+        power = tables.magnitudes()[magnitude] if magnitude else 0
+    amount = Amount(whole, decimals, fraction, grouped, left.sign, magnitude, power, code, left.currency)
+    if going_on and end < len(text):
+        if text[end] != "%":
+            amount, end, named = _with_currency(text, end, amount)
+        amount, end = _with_unit(text, end, amount)
+    if magnitude and text[end : end + 1] not in _RANGE_CONNECTORS and _is_said_in_place(amount):
+        amount, end = amount._replace(magnitude=""), stop
+    if role := "count" if named and amount.bare else _role(text, left.start, end, amount, language):
+        amount = amount._replace(role=role)
+    return amount, end, amount.currency or named
+
+
+def _shared(low: Amount, high: Amount) -> Amount:
+    """The low end of a range, with what it leaves to the high end to write."""
+    if not low.power and (len(low.whole), low.whole) <= (len(high.whole), high.whole):
+        low = low._replace(magnitude=high.magnitude, power=high.power)
+    if not low.unit and not low.currency:
+        low = low._replace(unit=high.unit, currency=high.currency, currency_written=high.currency_written)
+    if not low.per:
+        low = low._replace(per=high.per)
+    if low.role != "code" and not low.bare:
+        return low._replace(role="")
+    same_shape = len(low.whole) == len(high.whole) and not (low.decimals or low.fraction or low.grouped)
+    return (
+        low._replace(role=high.role) if high.role == "count" or (high.role == "year" and same_shape) else low
+    )
+
+
+def parse_range(text: str, low: Amount, end: int, language: str) -> tuple[Range, int, str] | None:
+    """The range that `low`, which ends at `end`, opens."""
+    at = after_space(text, end)
+    connector = text[at : at + 1]
+    if connector not in _RANGE_CONNECTORS:
+        return None
+    floor = after_space(text, at + 1)
+    # "5 -3" is two numbers, and "5: 3" no score.
+    if (connector == "-" and at > end and floor == at + 1) or (
+        connector == ":" and at == end and floor > at + 1
+    ):
+        return None
+    index = next((i for i in range(floor, min(floor + 6, len(text))) if "0" <= text[i] <= "9"), None)
+    if index is None:
+        return None
+    left = opening(text, floor, index)
+    if left.start != floor or text[index + 1 : index + 3].lstrip("0123456789").startswith(":"):
+        return None
+    if low.currency and not left.currency:
+        left = left._replace(currency=low.currency_written if low.currency_written != "元" else "¥")
+    high, stop, currency = parse_amount(text, index, left, language)
+    if in_word(text, stop) or (connector in "到至" and (high.unit != "%" or low.unit not in ("", "%"))):
+        return None
+    repeated = bool(low.unit or low.magnitude or (low.currency and index > floor and not high.magnitude))
+    return Range(_shared(low, high), connector, high, repeated), stop, currency
