@@ -125,6 +125,12 @@ Q4's | q4's | q four's
 B2B | b2b | b to b | b two b
 10k | 10k | ten k | ten thousand
 2.5D | two point five d
+No. 5 | number five
+50+ | fifty plus
+2019/20 | twenty nineteen slash twenty | twenty nineteen twenty
+PM2.5 | pm 二点五
+8月2日 | 八月二日 | 八月二号
+2008-2009赛季 | 二零零八到二零零九赛季
 COVID-19 | covid nineteen
 2008年 | 二零零八年 | 两千零八年
 300年 | 三百年
@@ -211,6 +217,7 @@ def identity(text):
     3%-5% | 3-5%
     15000 | 1.5万 | 15k
     10-K | 10K
+    PM2.5 | PM 2.5
     July 25, 2012 | 25 Jul 2012 | 2012-07-25 | 7/25/2012
     """),
 )
@@ -278,7 +285,7 @@ def test_context_words_and_numerals():
 
 
 FRAGMENTS = [
-    *"0012359 ,.:/-~+%$¥'()½²°xXskmMé年万元到第",
+    *"0012359 ,.:/-~+%$¥'()½²°xXskmMé年万元到第月日",
     "00",
     "2020",
     "000",

@@ -11,11 +11,11 @@ from asreval.text.numbers.forms import (
     Date,
     Decade,
     Form,
+    Joined,
     Name,
     Ordinal,
     Range,
     Signed,
-    Trailed,
     is_digits,
     name_parts,
 )
@@ -128,7 +128,7 @@ def read(form: Form) -> Pattern:
         case Signed():
             readings = tables.symbols("connectors" if form.connects else "signs")[form.symbol]
             return say(readings[1]), read(form.form)
-        case Trailed():
-            return read(form.form), read(form.rest)
+        case Joined():
+            return read(form.first), read(form.second)
         case AnyOf():
             return Choice(*map(read, form.forms))

@@ -215,7 +215,15 @@ def read_range(span: Range) -> Pattern:
 def common_default(amount: Amount) -> tuple[str, ...] | None:
     """The default reading of the commonest shapes, without building their pattern."""
     whole, decimals, _, _, sign, magnitude, _, currency, written, unit, _, per, role = amount
-    if not whole or amount.fraction or sign or per or role == "code" or unit not in ("", "%"):
+    if (
+        not whole
+        or amount.fraction
+        or sign
+        or per
+        or (whole[0] == "0" and len(whole) > 1)
+        or role == "code"
+        or unit not in ("", "%")
+    ):
         return None
     if (currency and (written != "$" or (decimals and not magnitude))) or 0 < len(magnitude) < 4:
         return None

@@ -79,11 +79,11 @@ class Signed(NamedTuple):
     form: "Form"
 
 
-class Trailed(NamedTuple):
-    """A form with the rest of the word that it ends in: 2.5D."""
+class Joined(NamedTuple):
+    """Two forms that share a word: 2.5D, PM2.5."""
 
-    form: "Form"
-    rest: Name
+    first: "Form"
+    second: "Form"
 
 
 class AnyOf(NamedTuple):
@@ -92,7 +92,7 @@ class AnyOf(NamedTuple):
     forms: "tuple[Form, ...]"
 
 
-Form: TypeAlias = Amount | Range | Ordinal | Decade | Date | Clock | Code | Name | Signed | Trailed | AnyOf
+Form: TypeAlias = Amount | Range | Ordinal | Decade | Date | Clock | Code | Name | Signed | Joined | AnyOf
 
 
 def shifted(whole: str, decimals: str, power: int) -> tuple[str, str]:
@@ -152,8 +152,8 @@ def value_of(form: Form) -> tuple[str, ...]:
             return tuple(part for part in name_parts(form.written) if is_digits(part))
         case Signed():
             return value_of(form.form)
-        case Trailed():
-            return value_of(form.form) + value_of(form.rest)
+        case Joined():
+            return value_of(form.first) + value_of(form.second)
         case AnyOf():
             # 10k is read as a name by default, but is worth 10,000.
             named = isinstance(form.forms[0], Name)

@@ -1,7 +1,6 @@
-"""The grammar of amounts and ranges.
+"""The grammar of amounts.
 
 amount = [sign] [currency] figure [magnitude] [currency | unit] ["/" unit]
-range  = amount connector amount
 """
 
 import re
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from asreval.text.numbers import tables
-from asreval.text.numbers.forms import Amount, Range, Role
+from asreval.text.numbers.forms import Amount
 from asreval.text.numbers.neighbours import (
     after_space,
     before_space,
@@ -21,9 +20,10 @@ from asreval.text.numbers.neighbours import (
     letters_at,
     word_start,
 )
+from asreval.text.numbers.roles import role_of
 from asreval.text.numbers.tables import VULGAR_FRACTIONS
 
-_RANGE_CONNECTORS = frozenset("-–—~:到至")
+RANGE_CONNECTORS = frozenset("-–—~:到至")
 
 
 class Opening(NamedTuple):
@@ -127,6 +127,8 @@ def _magnitude_at(text: str, end: int, priced: bool) -> tuple[str, int]:
 
 def _unit_at(text: str, at: int) -> str:
     """The longest unit that starts at `at` and does not end inside a word."""
+    if text[at : at + 1] in ("日", "号"):
+        return ""
     size = len(letters_at(text, at))
     # A unit is a word, a word with a power, a symbol with perhaps one letter, or dotted capitals.
     for length in (5, 3, 2, 1) if size <= 1 else (size + 1, size):
@@ -140,12 +142,12 @@ def _unit_at(text: str, at: int) -> str:
 def _with_unit(text: str, end: int, amount: Amount) -> tuple[Amount, int]:
     at = after_space(text, end)
     unit = "" if amount.currency else _unit_at(text, at)
-    if unit == "×" or (unit in ("x", "X") and at > end):
-        # Before another number it is a multiplication sign.
+    if unit in ("×", "+") or (unit in ("x", "X") and at > end):
+        # Before another number it is an arithmetic sign.
         unit = "" if digit_follows(text, at + 1) else unit
     if unit and at > end and unit.lower() in tables.word_list("attached_only", "numbers_units"):
         unit = ""
-    if unit and text[at + len(unit) : at + len(unit) + 1] not in ("'", "&"):
+    if unit and not (unit.isalpha() and text.startswith(("'", "&"), at + len(unit))):
         doubtful = len(unit) == 1 or unit.lower() in tables.word_list("doubtful", "numbers_units")
         amount = amount._replace(unit=unit, unit_as_written=doubtful and at > end)
         end = at + len(unit)
@@ -162,7 +164,9 @@ def _with_currency(text: str, end: int, amount: Amount) -> tuple[Amount, int, st
     if han := han_at(text, at):
         names = tables.currency_names()
         name = next((han[:size] for size in (3, 2, 1) if han[:size] in names), "")
-        if name == "元" and (amount.currency == "CNY" or (amount.decimals and amount.bare)):
+        if name and names[name] == amount.currency:
+            return amount, text.index(name[-1], at) + 1, ""
+        if name == "元" and amount.decimals and amount.bare:
             return amount._replace(currency="CNY", currency_written=name), at + 1, ""
         return amount, end, names.get(name, "")
     written = letters_at(text, at) or text[at : at + 1]
@@ -180,34 +184,6 @@ def _with_currency(text: str, end: int, amount: Amount) -> tuple[Amount, int, st
     if opens_next or (amount.currency and not written.isalpha()):
         return amount, end, ""
     return amount._replace(currency=code, currency_written=written), stop, ""
-
-
-def _role(text: str, start: int, end: int, amount: Amount, language: str) -> Role:
-    whole = amount.whole
-    if amount.unit.upper() in tables.word_list("eras", "numbers_units"):
-        return "year" if not (amount.decimals or amount.fraction or amount.grouped) else ""
-    if not amount.bare or amount.power:
-        return ""
-    following = text[end : end + 2].lstrip(" ")[:1]
-    preceding = text[max(0, start - 4) : start].replace(" ", "")[-2:] if start else ""
-    if preceding.endswith("第"):
-        return "label"
-    if amount.decimals or amount.fraction or amount.grouped or amount.sign:
-        return "count" if following in tables.word_list("measure_words") else ""
-    if following == "年":
-        is_year = (len(whole) == 4 and "1000" <= whole < "2200") or (len(whole) == 2 and whole[0] == "0")
-        return "year" if is_year else "count" if len(whole) == 1 else ""
-    if following == "后" and len(whole) == 2 and whole[1] in "05":
-        return "year"
-    if following in tables.word_list("measure_words"):
-        return "count"
-    if following in tables.word_list("calendar_words") and len(whole) <= 2:
-        return "label"
-    if (whole[0] == "0" and len(whole) > 1) or (len(whole) >= 10 and not whole.endswith("000")):
-        return "code"
-    if preceding in tables.word_list("code_cues") and len(whole) > 2:
-        return "code"
-    return "year" if language == "en" and len(whole) == 4 and "1900" <= whole < "2100" else ""
 
 
 def _is_said_in_place(amount: Amount) -> bool:
@@ -233,51 +209,15 @@ def parse_amount(text: str, index: int, left: Opening, language: str) -> tuple[A
         if text[end] != "%":
             amount, end, named = _with_currency(text, end, amount)
         amount, end = _with_unit(text, end, amount)
-    if magnitude and text[end : end + 1] not in _RANGE_CONNECTORS and _is_said_in_place(amount):
+    if magnitude and text[end : end + 1] not in RANGE_CONNECTORS and _is_said_in_place(amount):
         amount, end = amount._replace(magnitude=""), stop
-    if role := "count" if named and amount.bare else _role(text, left.start, end, amount, language):
+    if role := "count" if named and amount.bare else role_of(text, left.start, end, amount, language):
         amount = amount._replace(role=role)
-    return amount, end, amount.currency or named
-
-
-def _shared(low: Amount, high: Amount) -> Amount:
-    """The low end of a range, with what it leaves to the high end to write."""
-    if not low.power and (len(low.whole), low.whole) <= (len(high.whole), high.whole):
-        low = low._replace(magnitude=high.magnitude, power=high.power)
-    if not low.unit and not low.currency:
-        low = low._replace(unit=high.unit, currency=high.currency, currency_written=high.currency_written)
-    if not low.per:
-        low = low._replace(per=high.per)
-    if low.role != "code" and not low.bare:
-        return low._replace(role="")
-    same_shape = len(low.whole) == len(high.whole) and not (low.decimals or low.fraction or low.grouped)
-    return (
-        low._replace(role=high.role) if high.role == "count" or (high.role == "year" and same_shape) else low
-    )
-
-
-def parse_range(text: str, low: Amount, end: int, language: str) -> tuple[Range, int, str] | None:
-    """The range that `low`, which ends at `end`, opens."""
-    at = after_space(text, end)
-    connector = text[at : at + 1]
-    if connector not in _RANGE_CONNECTORS:
-        return None
-    floor = after_space(text, at + 1)
-    # "5 -3" is two numbers, and "5: 3" no score.
-    if (connector == "-" and at > end and floor == at + 1) or (
-        connector == ":" and at == end and floor > at + 1
+    if (
+        role == "label"
+        and (mark := han_at(text, after_space(text, end))[:1]) in ("日", "号")
+        and text.endswith(("月", "月 "), 0, index)
     ):
-        return None
-    index = next((i for i in range(floor, min(floor + 6, len(text))) if "0" <= text[i] <= "9"), None)
-    if index is None:
-        return None
-    left = opening(text, floor, index)
-    if left.start != floor or text[index + 1 : index + 3].lstrip("0123456789").startswith(":"):
-        return None
-    if low.currency and not left.currency:
-        left = left._replace(currency=low.currency_written if low.currency_written != "元" else "¥")
-    high, stop, currency = parse_amount(text, index, left, language)
-    if in_word(text, stop) or (connector in "到至" and (high.unit != "%" or low.unit not in ("", "%"))):
-        return None
-    repeated = bool(low.unit or low.magnitude or (low.currency and index > floor and not high.magnitude))
-    return Range(_shared(low, high), connector, high, repeated), stop, currency
+        # The day of a date is said with either.
+        amount, end = amount._replace(unit=mark), after_space(text, end) + 1
+    return amount, end, amount.currency or named

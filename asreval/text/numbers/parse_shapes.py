@@ -9,6 +9,7 @@ from functools import cache
 from asreval.text.numbers import tables
 from asreval.text.numbers.forms import Amount, AnyOf, Clock, Code, Date, Decade, Form, Ordinal, Range
 from asreval.text.numbers.neighbours import in_word, letters_at, word_start
+from asreval.text.numbers.roles import is_recent_year
 
 Parsed = tuple[Form, int] | None
 
@@ -16,7 +17,7 @@ _CLOCK = (
     r"([0-9]{1,2})(?:([:.])([0-5][0-9])(?::([0-5][0-9]))?)?(?![0-9]|:[0-9])"
     r"(?: ?([AaPp])(?:\. ?)?[Mm](?![A-Za-z]))?"
 )
-_NUMERIC_DATE = r"([0-9]{4}|[0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4}|[0-9]{1,2})(?![0-9]|\2[0-9])"
+_NUMERIC_DATE = r"([0-9]{4}|[0-9]{1,2})([-/.·])([0-9]{1,2})\2([0-9]{4}|[0-9]{1,2})(?![0-9]|\2[0-9])"
 _SHORT_DATE = r"([0-9]{4}|[0-9]{1,2})([-/.])([0-9]{4}|[0-9]{1,2})"
 _PHONE = r"([0-9]{3})(?:\) ?|\.| )([0-9]{3})[-.]([0-9]{4})(?![0-9]|[-.][0-9])"
 _GROUPS = r"[0-9]+([-.])[0-9]+(?:\1[0-9]+)*"
@@ -78,6 +79,9 @@ def with_short_dates(written: str, form: Form) -> Form:
     if len(first) == 4 or len(second) == 4:
         year, month = (first, second) if len(first) == 4 else (second, first)
         dates = _dates((year, month, "", False))
+        if separator == "/" and is_recent_year(first) and len(second) > 1 and not dates:
+            season = Range(Amount(first, role="year"), "/", Amount(second, role="year"), repeated=False)
+            return AnyOf((season, form))
         likely = first[0] == "0" or (separator != "." and len(month) == 2)
     else:
         padded = first[0] == "0" or second[0] == "0"

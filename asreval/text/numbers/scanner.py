@@ -6,7 +6,7 @@ from functools import cache
 
 from asreval.text.numbers import parse_shapes as shapes
 from asreval.text.numbers import tables
-from asreval.text.numbers.forms import Amount, AnyOf, Form, Name, Signed, Trailed
+from asreval.text.numbers.forms import Amount, AnyOf, Form, Joined, Name, Signed
 from asreval.text.numbers.neighbours import (
     before_space,
     in_word,
@@ -15,7 +15,8 @@ from asreval.text.numbers.neighbours import (
     word_end,
     word_start,
 )
-from asreval.text.numbers.parse_amounts import Opening, opening, parse_amount, parse_range
+from asreval.text.numbers.parse_amounts import Opening, opening, parse_amount
+from asreval.text.numbers.parse_ranges import parse_range
 from asreval.text.numbers.tables import FIRST_HAN, VULGAR_FRACTIONS
 
 # Start, end, form and currency.
@@ -44,7 +45,7 @@ def _shape(text: str, index: int, stop: int, language: str) -> shapes.Parsed:
             return shapes.parse_code(text, index) if stop - index == 3 else None
         if mark == "." and text[stop + 2 : stop + 6].count(".") == 0:
             return shapes.parse_clock(text, index) if "m" in text[stop + 4 : stop + 8].lower() else None
-        if mark in "-/.":
+        if mark in "-/.·":
             parsed = shapes.parse_numeric_date(text, index, language) or shapes.parse_code(text, index)
             return parsed or (shapes.parse_clock(text, index) if mark == "." else None)
     if mark == ")":
@@ -80,7 +81,7 @@ def _amount(text: str, index: int, left: Opening, language: str) -> Found:
         # The letters after a decimal or a price: 2.5D, $5ish.
         stop = word_end(text, end)
         letters = text[end:stop].casefold().lstrip("'")
-        return start, stop, Trailed(amount, Name(letters)), currency
+        return start, stop, Joined(amount, Name(letters)), currency
     form: Form = amount
     if end < len(text) and (found := parse_range(text, amount, end, language)):
         form, end, currency = found[0], found[1], found[2] or currency
@@ -96,15 +97,19 @@ def _parse(text: str, floor: int, index: int, stop: int, language: str) -> Found
     left = opening(text, floor, index)
     if is_digit(text[index]) and not left.currency:
         if index > floor and is_letter(text[index - 1]):
-            return _name(text, word_start(text, floor, index), index)
-        start = shapes.month_start(text, floor, index) if index - floor > 3 else None
-        if start is not None and (parsed := shapes.parse_month_first(text, start, index)):
-            return start, parsed[1], parsed[0], ""
+            start = word_start(text, floor, index)
+            if not (text.startswith(".", stop) and is_digit(text[stop + 1 : stop + 2])):
+                return _name(text, start, index)
+            _, end, version, _ = _parse(text, index, index, stop, language)
+            return start, end, Joined(Name(text[start:index].casefold()), version), ""
+        month = shapes.month_start(text, floor, index) if index - floor > 3 else None
+        if month is not None and (parsed := shapes.parse_month_first(text, month, index)):
+            return month, parsed[1], parsed[0], ""
         if stop < len(text) and not left.point and (parsed := _shape(text, index, stop, language)):
             form, end = parsed
             if in_word(text, end):
                 form, end = (
-                    Trailed(form, Name(text[end : word_end(text, end)].casefold())),
+                    Joined(form, Name(text[end : word_end(text, end)].casefold())),
                     word_end(text, end),
                 )
             return left.start, end, Signed("-", False, form) if left.sign else form, ""
@@ -143,7 +148,7 @@ def _with_sign(text: str, floor: int, found: Found) -> Found:
         symbol = text[stop - size : stop] if stop - size >= floor else ""
         if symbol != "-" and symbol in tables.symbols("signs"):
             # C++ 11, C# 7, and arrows.
-            if (in_word(text, stop - size - 1) and symbol in "+#~") or text[
+            if (in_word(text, stop - size - 1) and symbol[-1] in "+#~.") or text[
                 stop - size - 1 : stop - size
             ] in ("+", "-", "=", ">"):
                 break
