@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from asreval.formats.building import text_array
 from asreval.formats.columns import Side
 from asreval.formats.options import ReadOptions
 from asreval.formats.source import read_text, stem
@@ -18,4 +19,4 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
         prefix = f"{stem(file)}:" if len(files) > 1 else ""
         ids += [f"{prefix}{number}" for number in range(1, len(lines) + 1)]
         texts += map(str.strip, lines)
-    return pa.table({"utt_id": pa.array(ids, pa.string()), "text": pa.array(texts, pa.string())})
+    return pa.table({"utt_id": text_array(ids), "text": text_array(texts)})

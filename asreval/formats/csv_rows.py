@@ -1,7 +1,7 @@
 """Split delimited text into rows.
 
-The csv module either rejects a lone quotation mark or lets it swallow the rows that follow. Here a mark quotes
-a cell only where the result is a sound row; anywhere else it is text.
+The csv module either rejects a lone quotation mark or lets it swallow the rows that follow. Here a mark
+quotes a cell only where the result is a sound row; anywhere else it is text.
 """
 
 import re

@@ -7,19 +7,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from asreval.errors import AsrevalError
 from asreval.formats import kaldi
+from asreval.formats.building import text_array, text_scalar
 from asreval.formats.columns import Side
 from asreval.formats.csv_rows import RowSplitter
-from asreval.formats.grid import cell_table, with_trimmed_cells, without_unused_columns
+from asreval.formats.grid import cell_table, finished, without_unused_columns
 from asreval.formats.header import SEARCHED_ROWS, column_names, count_known_names, find_header
 from asreval.formats.options import ReadOptions
 from asreval.formats.reading import stack
-from asreval.formats.records import with_lists
 from asreval.formats.source import RowError, line_error, read_text
 from asreval.storage import InputFile
 
 _SEPARATORS = "\t,;|"
+_MAX_PATTERN_CELLS = 200  # RE2 limits how often a pattern may repeat
 
 
 class Layout(NamedTuple):
@@ -35,7 +35,7 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
 def _read_one(file: InputFile, side: Side, options: ReadOptions) -> pa.Table:
     text = read_text(file, options)
     if not text.strip():
-        raise AsrevalError(f"{file}: the file is empty")
+        return pa.table({})
     layout = find_layout(text, options)
     if side in ("ref", "hyp") and is_id_and_text(layout, options):
         return kaldi.read([file], side, options)
@@ -69,16 +69,16 @@ def is_id_and_text(layout: Layout, options: ReadOptions) -> bool:
 
 def parse(body: str, layout: Layout, options: ReadOptions, schema: pa.Schema | None = None) -> pa.Table:
     """The rows below the header. A RowError counts the lines of `body` from 0."""
-    table = _parse_regular(body, layout)
+    table = _parse_regular(body, layout) if len(layout.header) <= _MAX_PATTERN_CELLS else None
     if table is not None:
         try:
-            return with_lists(with_trimmed_cells(table, options), options, schema)
+            return finished(table, options, schema)
         except RowError:
             pass  # only the slower way below knows the line
     rows = RowSplitter(layout.separator).rows(body, len(layout.header))
     table, numbers = cell_table(list(layout.header), rows)
     try:
-        return with_lists(with_trimmed_cells(table, options), options, schema)
+        return finished(table, options, schema)
     except RowError as error:
         raise RowError(numbers[error.row], str(error)) from None
 
@@ -87,16 +87,21 @@ def _parse_regular(body: str, layout: Layout) -> pa.Table | None:
     """Arrow's reader, when every line is plainly one full row."""
     separator = f"\\x{ord(layout.separator):02x}"
     cell = rf'(?:"(?:[^"]|"")*"| *(?:[^ "{separator}][^{separator}]*)?)'
-    lines = pc.split_pattern(pa.array([body.rstrip("\n")], pa.large_string()), "\n").flatten()
+    lines = pc.split_pattern(text_array([body.rstrip("\n")], large=True), "\n").flatten()
     is_full = pc.match_substring_regex(lines, f"^{cell}(?:{separator}{cell}){{{len(layout.header) - 1}}}$")
-    is_blank = pc.match_substring_regex(lines, rf'^[\s\pZ"{separator}]*$')
-    is_no_data = pc.or_(is_blank, pc.equal(lines, layout.top_lines[-1]))
-    if len(layout.header) > 200 or not pc.all(pc.and_not(is_full, is_no_data)).as_py():
+    is_blank = pc.match_substring_regex(lines, rf'^([\s\pZ{separator}]|"")*$')
+    is_header = pc.equal(lines, text_scalar(layout.top_lines[-1], large=True))
+    is_data = pc.invert(pc.or_(is_blank, is_header))
+    if not pc.all(is_full.filter(is_data)).as_py():
         return None
+    # Arrow must own the bytes: one of its threads that frees Python's during exit aborts the process.
+    ends = [text_scalar(text, large=True) for text in ("", "\n")]
+    rows = pc.binary_join_element_wise(lines.filter(is_data), *ends)
+    data = rows.buffers()[2].slice(0, pc.sum(pc.binary_length(rows)).as_py())
     names = column_names(layout.header)
     try:
         return csv.read_csv(
-            pa.BufferReader(body.encode()),
+            pa.BufferReader(data),
             csv.ReadOptions(column_names=names),
             csv.ParseOptions(delimiter=layout.separator),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),

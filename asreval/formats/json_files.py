@@ -86,12 +86,25 @@ def _error(file: InputFile, place: int | str, problem: object) -> AsrevalError:
 def parse_line(line: str) -> Record:
     """One line of JSON Lines. Raises ValueError."""
     try:
-        record = JSON.decode(line)
+        # `decode` adds a third to the time, so it only sees lines with something around the value.
+        record, end = JSON.raw_decode(line) if line[:1] == "{" else (None, -1)
+        if end != len(line):
+            record = JSON.decode(line)
     except json.JSONDecodeError as error:
         raise ValueError(f"not valid JSON: {error.msg} at column {error.colno}") from None
     if type(record) is not dict:
         raise ValueError(f"expected a JSON object, found {line.strip()[:80]!r}")
     return record
+
+
+def is_row_per_line(head: str) -> bool:
+    """Whether a file that starts so is JSON Lines whose records do not depend on each other."""
+    first, _, rest = head.strip().partition("\n")
+    try:
+        record = parse_line(first)
+    except ValueError:
+        return False
+    return bool(rest) and not is_seglst(record) and not _is_one_recording([record])
 
 
 def _placed_records(file: InputFile, options: ReadOptions) -> list[tuple[Any, Record]]:
@@ -171,7 +184,7 @@ def _arrays(document: Record, prefix: str) -> Iterator[tuple[str, list[Record]]]
 
 
 def _is_one_recording(items: Any) -> bool:
-    """Whether these are a recognizer's segments or words, rather than utterances that happen to have times."""
+    """Whether these are a recognizer's segments or words, not utterances that happen to have times."""
     if not is_timed_text(items):
         return False
     keys = set(map(comparable, items[0] if items else ()))

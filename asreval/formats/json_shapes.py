@@ -55,7 +55,7 @@ def _with_words(record: Record) -> Record:
         items = [_lhotse_item(item) for item in record.pop("alignment")["word"]]
         record.setdefault("words", [item for item in items if item.get("symbol")])
     for key in ("chunks", "segments", "result"):
-        parts = record.get(key)
+        parts: Any = record.get(key)
         if is_objects(parts) and all("text" in part or "word" in part for part in parts):
             _take_parts(record, record.pop(key), pieces_are_spaced=key == "chunks")
     return record
@@ -90,7 +90,7 @@ def _is_funasr(record: Record) -> bool:
 
 
 def _funasr_words(record: Record) -> list[Any] | None:
-    """FunASR gives a pair of milliseconds for each Han character or word. Without a fit there are no times."""
+    """FunASR times each Han character or word in milliseconds. Without a fit there are no times."""
     pairs = record["timestamp"]
     text = _FUNASR_TAG.sub(" ", record["text"])
     for tokens in (record.get("words"), text.split(), _FUNASR_TOKEN.findall(text)):

@@ -3,9 +3,10 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from asreval.formats.building import text_scalar
 from asreval.formats.columns import Side
 from asreval.formats.header import count_known_names
-from asreval.formats.line_files import Lines, field
+from asreval.formats.line_files import Lines, field, is_filled
 from asreval.formats.options import ReadOptions
 from asreval.formats.sniffing import LINE_WITH_ID
 from asreval.storage import InputFile
@@ -19,17 +20,18 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
         if is_guess:
             lines.require(
                 pc.invert(pc.match_substring_regex(lines.text, r"\t[^\t]+\t")),
-                "more than an id and a text; add a header line, or use --format kaldi if the rest is all text",
+                "more than an id and a text; add a header, or use --format kaldi if the rest is all text",
             )
     else:
         parts = pc.utf8_split_whitespace(lines.text, max_splits=1)
         if is_guess:
             lines.require(
                 pc.match_substring_regex(lines.untrimmed, LINE_WITH_ID),
-                "the first word does not look like an id; use --format kaldi if it is, or else --format lines",
+                "the first word does not look like an id; use --format kaldi if it is, else --format lines",
             )
-    ids, texts = (pc.utf8_trim_whitespace(field(parts, i).fill_null("")).cast(pa.string()) for i in (0, 1))
-    lines.require(pc.not_equal(ids, ""), "no id before the tab")
+    ids, texts = (pc.utf8_trim_whitespace(field(parts, index)).cast(pa.string()) for index in (0, 1))
+    texts = pc.coalesce(texts, text_scalar(""))
+    lines.require(is_filled(ids), "no id before the tab")
     table = pa.table({"utt_id": ids, "text": texts})
     has_header = len(table) > 0 and count_known_names([ids[0].as_py(), texts[0].as_py()], options) == 2
     return table.slice(int(has_header))

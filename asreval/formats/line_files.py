@@ -4,7 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from asreval.arrays import to_arrow, value_offsets
 from asreval.errors import AsrevalError
+from asreval.formats.building import text_array
 from asreval.formats.options import ReadOptions
 from asreval.formats.source import line_error, read_text
 from asreval.storage import InputFile
@@ -17,9 +19,9 @@ class Lines:
         texts = [read_text(file, options) for file in files]
         self._files = files
         self._file_starts = np.cumsum([0] + [text.count("\n") + 1 for text in texts])
-        every_line = pc.split_pattern(pa.array(texts, pa.large_string()), "\n").flatten()
+        every_line = pc.split_pattern(text_array(texts, large=True), "\n").flatten()
         trimmed = pc.utf8_trim_whitespace(every_line)
-        kept = pc.not_equal(trimmed, "")
+        kept = is_filled(trimmed)
         if comment:
             kept = pc.and_not(kept, pc.starts_with(trimmed, comment))
         self._positions = pc.indices_nonzero(kept)
@@ -34,12 +36,16 @@ class Lines:
 
     def require(self, is_sound: pa.Array, problem: str) -> None:
         """Fail at the first line for which `is_sound` is false."""
-        if (row := pc.index(is_sound, False).as_py()) >= 0:
-            raise self.error(row, problem)
+        if len(rows := pc.indices_nonzero(pc.invert(is_sound))):
+            raise self.error(rows[0].as_py(), problem)
+
+
+def is_filled(texts: pa.Array) -> pa.Array:
+    return pc.binary_length(texts).cast(pa.bool_())
 
 
 def field(split_lines: pa.Array, index: int) -> pa.Array:
     """One field of every line; null where a line is too short."""
-    offsets = split_lines.offsets.to_numpy()
+    offsets = value_offsets(split_lines)
     positions = offsets[:-1] + index
-    return split_lines.values.take(pa.array(positions, mask=positions >= offsets[1:]))
+    return split_lines.values.take(to_arrow(positions, positions < offsets[1:]))

@@ -46,13 +46,17 @@ def read(format: str, files: list[InputFile], side: Side, options: ReadOptions) 
     if ignored := [span for table in tables for span in notes_of(table).get("ignored", [])]:
         notes["ignored"] = ignored
     table = stack(tables, files[0].root)
+    if not table.num_columns:
+        raise AsrevalError(f"{files[0]}: the file holds no rows")
     return with_notes(table.cast(without_null_types(table.schema)), **notes)
 
 
 def with_partitions(table: pa.Table, partitions: Mapping[str, str | None]) -> pa.Table:
+    from asreval.formats.building import text_scalar
+
     for name, value in partitions.items():
         if name not in table.column_names:
-            table = table.append_column(name, pa.repeat(pa.scalar(value, pa.string()), len(table)))
+            table = table.append_column(name, pa.repeat(text_scalar(value), len(table)))
     return table
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from asreval.formats.building import flags, text_array, text_lists, word_lists
 from asreval.formats.columns import ColumnPath, Side, comparable
 from asreval.formats.options import ReadOptions
 from asreval.formats.reading import roles_if_clear, without_null_types
@@ -105,15 +106,14 @@ def _array(values: list[Any], kind: pa.DataType) -> pa.Array:
         return pa.nulls(len(values))
     if pa.types.is_struct(kind):
         children = [_array(_values(values, field.name), field.type) for field in kind]
-        absent = pa.array([type(value) is not dict for value in values], pa.bool_())
+        absent = flags([type(value) is not dict for value in values])
         return pa.StructArray.from_arrays(children, fields=list(kind), mask=absent)
-    if pa.types.is_list(kind):
-        values = _lists(values, to_word if kind == WORDS else _as_text)
-    try:
-        return pa.array(values, kind)
-    except (pa.ArrowException, UnicodeError):
-        texts = values if pa.types.is_list(kind) else map(_as_text, values)
-        return pa.array([value if _is_unicode(value) else None for value in texts], kind)
+    if kind == WORDS:
+        return word_lists(_lists(values, to_word))
+    if kind == _STRINGS:
+        return text_lists(_lists(values, _as_text))
+    is_text = set(map(type, values)) <= {str, type(None)}
+    return text_array(values if is_text else list(map(_as_text, values)))
 
 
 def _lists(values: list[Any], to_item: Callable[[Any], Any]) -> list[list[Any] | None]:
@@ -151,12 +151,3 @@ def _parse_list(text: str) -> list[Any]:
 
 def _as_text(value: Any) -> str | None:
     return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _is_unicode(value: Any) -> bool:
-    """JSON can spell half of a surrogate pair, which no UTF-8 holds. Such a value counts as absent."""
-    try:
-        json.dumps(value, ensure_ascii=False).encode()
-    except UnicodeError:
-        return False
-    return True

@@ -17,6 +17,10 @@ from asreval.text.alternatives import BEGIN, END
 # Two segments are the same stretch of speech when neither edge is further off than this, in seconds.
 _SAME_SEGMENT = 1.0
 _TOKEN = re.compile(f"{BEGIN}[^{END}]*{END}|\\S+")
+_NO_TIMES = (
+    "the reference divides its recordings into segments, but {} has no word times by which to divide it "
+    "likewise; give it as CTM, STM or JSON with timed words"
+)
 Track = tuple[str, str]
 
 
@@ -40,7 +44,7 @@ class Timeline:
         return np.maximum.accumulate(ends)
 
     def places(self, middles: np.ndarray) -> np.ndarray:
-        """sclite's rule: a segment takes the next words whose middle is before its end; the last takes the rest."""
+        """As in sclite, a segment takes the next words centred before its end; the last takes the rest."""
         return np.searchsorted(self._limits, np.maximum.accumulate(middles), side="right")
 
     def same_segment(self, start: float, end: float, speaker: str | None) -> int | None:
@@ -56,12 +60,9 @@ class Timeline:
 
 def names_recordings(ref: SideTable, hyp: SideTable) -> bool:
     """Whether some hypothesis stands for a whole recording that the reference has in segments."""
-    return not _recordings(ref).isdisjoint(recording for recording, _ in _folded_tracks(hyp))
-
-
-def _recordings(ref: SideTable) -> set[str]:
-    ignored = {recording.casefold() for recording, *_ in ref.notes.get("ignored", [])}
-    return ignored | {recording for recording, _ in _folded_tracks(ref)}
+    recordings = {recording.casefold() for recording, *_ in (*ref.tracks(), *ref.notes.get("ignored", []))}
+    divided = recordings - {str(id).casefold() for id in ref.ids.to_pylist()}
+    return not divided.isdisjoint(recording for recording, _ in _folded_tracks(hyp))
 
 
 def _folded_tracks(side: SideTable) -> list[Track]:
@@ -92,22 +93,23 @@ def _timelines(ref: SideTable, hyp: SideTable) -> list[Timeline | None]:
 
 
 def recordings_to_segments(ref: SideTable, hyp: SideTable) -> pa.Table:
-    """Split each recording's timed words among its segments. A recording that the reference lacks stays whole."""
+    """Split each recording's words among its segments. One that the reference lacks stays whole."""
     lists = hyp.column("hyp_words").combine_chunks() if hyp.has("hyp_words") else None
     if lists is None or not _has_times(lists.type):
-        raise AsrevalError(
-            "the reference divides its recordings into segments, but the hypothesis has no word times "
-            "by which to divide it likewise; give it as CTM, STM or JSON with timed words"
-        )
+        raise AsrevalError(_NO_TIMES.format("the hypothesis"))
     words = lists.flatten()
     middles = _middles(words)
     bounds = np.cumsum([0, *pc.list_value_length(lists).fill_null(0).to_pylist()])
     rows: list[int] = []
     ids: list[str | None] = []
     sizes: list[int] = []
-    for row, (id, timeline) in enumerate(zip(hyp.ids.to_pylist(), _timelines(ref, hyp), strict=True)):
+    recordings = zip(hyp.ids.to_pylist(), hyp.values("hyp"), _timelines(ref, hyp), strict=True)
+    for row, (id, text, timeline) in enumerate(recordings):
+        times = middles[bounds[row] : bounds[row + 1]]
+        if timeline and (len(times) or str(text or "").strip()) and not np.isfinite(times).any():
+            raise AsrevalError(_NO_TIMES.format(f"the hypothesis for {id!r}"))
         timeline = timeline or Timeline([Span(0, math.inf, id, None)])
-        places = timeline.places(middles[bounds[row] : bounds[row + 1]])
+        places = timeline.places(times)
         sizes += np.bincount(places, minlength=len(timeline.spans)).tolist()
         ids += [span.id for span in timeline.spans]
         rows += [row] * len(timeline.spans)
@@ -138,7 +140,7 @@ def _middles(words: pa.StructArray) -> np.ndarray:
 
 
 def segments_to_segments(ref: SideTable, hyp: SideTable) -> pa.Table:
-    """Pair segments with like times; spread the words of any other evenly over its time, and deal them out."""
+    """Pair segments with like times; deal out the words of any other as if evenly spaced."""
     timelines, spans = _timelines(ref, hyp), hyp.spans()
     texts, speakers, own_ids = hyp.values("hyp"), hyp.values("speaker"), hyp.ids.to_pylist()
     groups = _groups(hyp)

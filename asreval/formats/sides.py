@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.errors import AsrevalError
+from asreval.formats.building import text_array
 from asreval.formats.reading import notes_of, roles_if_clear
 from asreval.formats.words import seconds
 
@@ -66,9 +67,7 @@ class SideTable:
             except ValueError as error:
                 raise AsrevalError(f"segment {id!r}: {error}") from None
             if start is None or (end is None and duration is None):
-                raise AsrevalError(
-                    f"segment {id!r} has no start or no end, so words cannot be assigned to it"
-                )
+                raise AsrevalError(f"segment {id!r} lacks a start or an end, so it can be given no words")
             spans.append((start, round(start + (duration or 0), 9) if end is None else end))
         return spans
 
@@ -76,12 +75,15 @@ class SideTable:
         return SideTable(self.table.filter(mask), self.side)
 
     def with_ids(self, ids: list[str]) -> pa.Table:
-        name = self.name("utt_id")
-        return self.table.set_column(self.table.column_names.index(name), name, pa.array(ids, pa.string()))
+        return _replaced(self.table, self.name("utt_id"), ids)
 
     def regrouped(self, rows: list[int], ids: list[str], role: str, transcripts: pa.Array) -> pa.Table:
-        """New utterances, each of which keeps the other columns (such as `system`) of the row it came from."""
+        """New utterances, each with the other columns (such as `system`) of the row that it came from."""
         stale = [self.side, f"{self.side}_words", "duration", "start", "end", "speaker"]
-        table = SideTable(self.table.take(pa.array(rows, pa.int64())), self.side).with_ids(ids)
-        table = table.drop_columns(list({self.name(old) for old in stale if self.has(old)}))
+        table = self.table.drop_columns(list({self.name(old) for old in stale if self.has(old)}))
+        table = _replaced(table.take(pa.array(rows, pa.int64())), self.name("utt_id"), ids)
         return table.append_column(self.notes.get("columns", {}).get(role, role), transcripts)
+
+
+def _replaced(table: pa.Table, name: str, texts: list[str]) -> pa.Table:
+    return table.set_column(table.column_names.index(name), name, text_array(texts))

@@ -11,6 +11,7 @@ from asreval.formats.options import ReadOptions
 from asreval.storage import InputFile
 
 HEAD_BYTES = 1 << 16
+ENCODING_ADVICE = "name the file's encoding with --encoding (such as gbk, utf-16 or cp1252)"
 AUDIO_EXTENSIONS = frozenset(
     {"wav", "flac", "mp3", "m4a", "ogg", "opus", "sph", "aac", "wma", "pcm", "aif", "aiff", "amr"}
     | {"mp4", "mkv", "mov", "avi", "webm"}
@@ -74,17 +75,17 @@ def decode_head(head: bytes, file: InputFile, options: ReadOptions) -> str:
 def decode(data: bytes, file: InputFile, encoding: str | None, final: bool = True) -> str:
     """The text, with `\\n` for every line end and no byte-order mark."""
     name = encoding or "UTF-8"
-    advice = "name the file's encoding with --encoding (such as gbk, utf-16 or cp1252)"
+
     try:
         text = codecs.getincrementaldecoder(name)().decode(data, final)
     except LookupError:
         raise UsageError(f"--encoding: unknown encoding {name!r}") from None
     except UnicodeError as error:
         before = data[: getattr(error, "start", 0)].decode(name, "replace")
-        raise line_error(file, before.count("\n") + 1, f"not valid {name}; {advice}") from None
+        raise line_error(file, before.count("\n") + 1, f"not valid {name}; {ENCODING_ADVICE}") from None
     if "\0" in text:
         number = text.count("\n", 0, text.index("\0")) + 1
-        raise line_error(file, number, f"NUL bytes, so not {name} text; {advice}")
+        raise line_error(file, number, f"NUL bytes, so not {name} text; {ENCODING_ADVICE}")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Files joined with `cat` have byte-order marks on later lines too.

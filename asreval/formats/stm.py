@@ -34,7 +34,8 @@ class Segment(NamedTuple):
 
 def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
     lines = Lines(files, options, COMMENT)
-    segments, ignored = [], []
+    segments: list[Segment] = []
+    ignored: list[Segment] = []
     for row, line in enumerate(lines.text.to_pylist()):
         try:
             segment = _parse(line)

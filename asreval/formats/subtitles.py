@@ -1,10 +1,14 @@
-"""SRT and WebVTT, as text: the cues of a file are one utterance."""
+"""SRT and WebVTT, as text: the cues of a file are one utterance.
+
+pysubs2 would take notes and cue names for speech, drop `<unk>`, and pass over a malformed cue.
+"""
 
 import html
 import re
 
 import pyarrow as pa
 
+from asreval.formats.building import text_array
 from asreval.formats.columns import Side
 from asreval.formats.options import ReadOptions
 from asreval.formats.source import line_error, read_text
@@ -21,7 +25,7 @@ _MARKUP = re.compile(
 
 
 def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
-    return table_by_stem(files, text=pa.array([_text(file, options) for file in files], pa.string()))
+    return table_by_stem(files, text=text_array([_text(file, options) for file in files]))
 
 
 def _text(file: InputFile, options: ReadOptions) -> str:

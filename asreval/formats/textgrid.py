@@ -9,11 +9,12 @@ from praatio.utilities.errors import PraatioException
 from praatio.utilities.textgrid_io import parseTextgridStr
 
 from asreval.errors import AsrevalError
+from asreval.formats.building import number_array, word_lists
 from asreval.formats.columns import Side
 from asreval.formats.options import ReadOptions
 from asreval.formats.source import decode, read_bytes
 from asreval.formats.txt import table_by_stem
-from asreval.formats.words import WORDS, Word
+from asreval.formats.words import Word
 from asreval.storage import InputFile
 
 _WORD_TIER = re.compile(r"(.*[\W_])?(words?|ort|ort-mau)\W*", re.IGNORECASE)
@@ -28,7 +29,7 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
         file_words, duration = _read_one(file, options)
         words.append(file_words)
         durations.append(duration)
-    return table_by_stem(files, words=pa.array(words, WORDS), duration=pa.array(durations, pa.float64()))
+    return table_by_stem(files, words=word_lists(words), duration=number_array(durations))
 
 
 def _read_one(file: InputFile, options: ReadOptions) -> tuple[list[Word], float]:

@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from asreval.formats.building import text_array
 from asreval.formats.columns import Side
 from asreval.formats.line_files import Lines
 from asreval.formats.nist import COMMENT, marked_text
@@ -21,4 +22,4 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
             texts.append(marked_text(text.rstrip()))
         except ValueError as error:
             raise lines.error(row, error) from None
-    return pa.table({"utt_id": pa.array(ids, pa.string()), "text": pa.array(texts, pa.string())})
+    return pa.table({"utt_id": text_array(ids), "text": text_array(texts)})

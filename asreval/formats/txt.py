@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from asreval.formats.building import text_array
 from asreval.formats.columns import Side
 from asreval.formats.options import ReadOptions
 from asreval.formats.reading import with_notes
@@ -10,12 +11,10 @@ from asreval.storage import InputFile
 
 
 def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
-    return table_by_stem(
-        files, text=pa.array([read_text(file, options).strip() for file in files], pa.string())
-    )
+    return table_by_stem(files, text=text_array([read_text(file, options).strip() for file in files]))
 
 
 def table_by_stem(files: list[InputFile], **columns: pa.Array) -> pa.Table:
     """A row for each file, with the file's stem as its id."""
-    ids = pa.array([stem(file) for file in files], pa.string())
+    ids = text_array([stem(file) for file in files])
     return with_notes(pa.table({"utt_id": ids, **columns}), ids_are_stems=True)

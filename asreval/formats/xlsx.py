@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import warnings
 from typing import Any
 
 import pyarrow as pa
@@ -9,11 +10,10 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from asreval.errors import AsrevalError
 from asreval.formats.columns import Side
-from asreval.formats.grid import cell_table, with_trimmed_cells, without_unused_columns
+from asreval.formats.grid import cell_table, finished, without_unused_columns
 from asreval.formats.header import count_known_names, find_header
 from asreval.formats.options import ReadOptions
 from asreval.formats.reading import roles_if_clear, stack
-from asreval.formats.records import with_lists
 from asreval.formats.source import RowError, read_bytes
 from asreval.storage import InputFile
 
@@ -27,16 +27,18 @@ def _read_one(file: InputFile, side: Side, options: ReadOptions) -> pa.Table:
     for name, rows in _visible_sheets(file).items():
         top = find_header(rows, options)
         table, numbers = cell_table(rows[top], enumerate(rows[top + 1 :], top + 2))
-        sheets[name] = (without_unused_columns(with_trimmed_cells(table, options)), numbers)
+        sheets[name] = (without_unused_columns(table), numbers)
     name = _choose({name: table.schema for name, (table, _) in sheets.items()}, file, side, options)
     table, numbers = sheets[name]
     try:
-        return with_lists(table, options)
+        return finished(table, options)
     except RowError as error:
         raise AsrevalError(f"{file}, sheet {name!r}, row {numbers[error.row]}: {error}") from None
 
 
 def _visible_sheets(file: InputFile) -> dict[str, list[list[str]]]:
+    # Newer calamine warns of a default for merged cells, with an argument that older ones reject.
+    warnings.filterwarnings("ignore", "The default load_merged_cells", DeprecationWarning)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(file)))
         names = [
@@ -54,7 +56,7 @@ def _choose(sheets: dict[str, pa.Schema], file: InputFile, side: Side, options: 
     usable = [name for name, schema in sheets.items() if roles_if_clear(schema, side, options.columns)]
     if len(usable) > 1:
         raise AsrevalError(
-            f"{file}: the sheets {', '.join(map(repr, usable))} could each be the input; hide or delete all but one"
+            f"{file}: the sheets {', '.join(map(repr, usable))} could each be the input; hide all but one"
         )
     return (
         usable[0] if usable else max(sheets, key=lambda name: count_known_names(sheets[name].names, options))
