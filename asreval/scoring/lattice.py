@@ -1,0 +1,173 @@
+"""A stretch of forms as a graph of all its readings, and the readings that two stretches share."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import TypeAlias
+
+from asreval.text.forms import Form
+from asreval.text.lexicon import Lexicon
+from asreval.text.patterns import Choice, Pattern
+
+MOST_JOINED = 12  # tokens that one compound or acronym can stand for
+
+# A node is its arcs: a token and the node that follows. The arc `_STOP` says that a reading may end here.
+Node: TypeAlias = list[tuple[str, "Node"]]
+_STOP: tuple[str, Node] = ("", [])
+_LAST: Node = [_STOP]
+
+
+class Readings:
+    """The graph of one form's readings."""
+
+    __slots__ = ("initials", "may_be_silent", "start")
+
+    def __init__(self, pattern: Pattern, lexicon: Lexicon | None = None) -> None:
+        """With a lexicon, tokens go through the steps that its words do."""
+        spoken = lexicon.normalizer.spoken_token if lexicon else str
+
+        def graph(pattern: Pattern, after: Node) -> Node:
+            if isinstance(pattern, str):
+                return [(spoken(pattern), after)]
+            if isinstance(pattern, Choice):
+                return [arc for option in pattern.options for arc in graph(option, after)]
+            for part in reversed(pattern):
+                after = [(spoken(part), after)] if isinstance(part, str) else graph(part, after)
+            return after
+
+        self.start = graph(pattern, _LAST)
+        self.initials = {token[:1] for token, _ in self.start}
+        self.may_be_silent = "" in self.initials
+        self.initials.discard("")
+
+
+class Lattice:
+    """One side of a window. Places are indices of forms; `offsets` turns them into indices of tokens."""
+
+    def __init__(self, lexicon: Lexicon, forms: list[Form], graphs: dict[Form, Readings]) -> None:
+        self.forms = forms
+        self.tokens = [token for form in forms for token in form.tokens]
+        self.offsets = [0, *accumulate([len(form.tokens) for form in forms])]
+        self.languages: tuple[str, ...] = ()
+        self._lexicon, self._graphs = lexicon, graphs
+
+    def readings(self, place: int) -> Readings:
+        form = self.forms[place]
+        if (readings := self._graphs.get(form)) is None:
+            respelled = form.number and "lemmas" in self._lexicon.normalizer.steps
+            readings = Readings(form.readings(self.languages), self._lexicon if respelled else None)
+            self._graphs[form] = readings
+        return readings
+
+    def entries(self, place: int) -> list[tuple[Readings, int]]:
+        """What can be read from a place, and the place that it leads to."""
+        entries = [(self.readings(place), place + 1)]
+        if self._lexicon.equivalents and self.forms[place].tokens:
+            for end in range(place + 1, min(place + self._lexicon.longest_phrase, len(self.forms)) + 1):
+                phrases = self._lexicon.equivalents.get(tuple(self.tokens[self.offsets[place] : self.offsets[end]]))
+                if phrases and self.forms[end - 1].tokens:
+                    entries.append((Readings(Choice(*phrases)), end))
+        return entries
+
+    def moves(self, node: Node, end: int) -> list[tuple[str, Node, int]]:
+        """The tokens that can come next, going on into the following forms where a reading may end."""
+        moves = [(token, after, end) for token, after in node if token]
+        going_on = len(moves) < len(node)
+        while going_on and end < len(self.forms):
+            entries = self.entries(end)
+            moves += [(token, after, stop) for entry, stop in entries for token, after in entry.start if token]
+            going_on, end = entries[0][0].may_be_silent, end + 1
+        return moves
+
+    def spelling_out(self, word: str, first: str, node: Node, end: int) -> Iterator[tuple[Node, int]]:
+        """Where this side stands after saying `word` as several tokens, of which `first` has been said."""
+        english = self._lexicon.normalizer.english
+        if not english or "splitting" not in self._lexicon.normalizer.steps or not word.isascii():
+            return
+        pending = [([first], [end], node, word[len(first) :])]
+        while pending:
+            parts, ends, node, rest = pending.pop()
+            if not rest:
+                if english.may_join(parts, [self.forms[end - 1].hyphenated for end in ends]):
+                    yield node, ends[-1]
+            elif len(parts) < MOST_JOINED:
+                for token, after, end in self.moves(node, ends[-1]):
+                    if rest.startswith(token):
+                        pending.append(([*parts, token], [*ends, end], after, rest[len(token) :]))
+
+
+def shared_ends(
+    ref: Lattice, hyp: Lattice, ref_entry: tuple[Readings, int], hyp_entry: tuple[Readings, int]
+) -> set[tuple[int, int]]:
+    """The ends of the shortest stretches that begin with these entries and share a reading."""
+    ends = set()
+    seen = set()
+    first_ref, first_hyp = ([arc for arc in entry.start if arc[0]] for entry, _ in (ref_entry, hyp_entry))
+    pending = [(first_ref, ref_entry[1], first_hyp, hyp_entry[1])]
+    while pending:
+        ref_node, ref_end, hyp_node, hyp_end = pending.pop()
+        state = (id(ref_node), ref_end, id(hyp_node), hyp_end)
+        if state in seen:
+            continue
+        seen.add(state)
+        both_may_end = _STOP in ref_node and _STOP in hyp_node
+        if both_may_end:
+            ends.add((ref_end, hyp_end))
+            if len(ref_node) == len(hyp_node) == 1:
+                continue
+        hyp_moves = hyp.moves(hyp_node, hyp_end)
+        for said, ref_after, ref_next in ref.moves(ref_node, ref_end):
+            for heard, hyp_after, hyp_next in hyp_moves:
+                if said[0] != heard[0] or (both_may_end and ref_next > ref_end and hyp_next > hyp_end):
+                    continue
+                if said == heard:
+                    pending.append((ref_after, ref_next, hyp_after, hyp_next))
+                elif said.startswith(heard):
+                    pending += [(ref_after, ref_next, *at) for at in hyp.spelling_out(said, heard, hyp_after, hyp_next)]
+                elif heard.startswith(said):
+                    pending += [(*at, hyp_after, hyp_next) for at in ref.spelling_out(heard, said, ref_after, ref_next)]
+    return ends
+
+
+def closest_reading(readings: Readings, target: list[str], before: list[int], after: list[int]) -> tuple[int, list[str]]:
+    """The reading with the fewest errors against a part of `target`, and that number.
+
+    `before[i]` and `after[i]` are the errors that follow from starting and from ending at token i.
+    """
+    size, wanted = len(target), set(target)
+    node_costs: dict[int, list[int]] = {}
+    arc_costs: dict[tuple[str, int], list[int]] = {}
+
+    def of_arc(token: str, node: Node) -> list[int]:
+        if not token:
+            return after
+        key = (token if token in wanted else "", id(node))
+        if key not in arc_costs:
+            rest = of_node(node)
+            costs = [cost + 1 for cost in rest]
+            for index in range(size - 1, -1, -1):
+                costs[index] = min(costs[index], rest[index + 1] + (target[index] != token), costs[index + 1] + 1)
+            arc_costs[key] = costs
+        return arc_costs[key]
+
+    def of_node(node: Node) -> list[int]:
+        if id(node) not in node_costs:
+            options = [of_arc(*arc) for arc in node]
+            node_costs[id(node)] = options[0] if len(options) == 1 else list(map(min, *options))
+        return node_costs[id(node)]
+
+    node = readings.start
+    errors, index = min((cost + before[index], index) for index, cost in enumerate(of_node(node)))
+    reading: list[str] = []
+    while True:
+        cost = of_node(node)[index]
+        token, following = next(arc for arc in node if of_arc(*arc)[index] == cost)
+        if not token:
+            return errors, reading
+        rest = of_node(following)
+        if index < size and rest[index + 1] + (target[index] != token) == cost:
+            index += 1
+        elif rest[index] + 1 != cost:
+            index += 1
+            continue
+        reading.append(token)
+        node = following

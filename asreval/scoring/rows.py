@@ -1,0 +1,151 @@
+"""A batch of the manifest as clean columns, whatever types the input had."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from asreval.arrays import Array, is_valid, one_chunk, strings, to_arrow, to_numpy
+from asreval.errors import AsrevalError
+from asreval.scoring.words import Words
+from asreval.text.languages import language_code
+
+# Shards may hold one role in different types. Each type travels in a column of its own: role#0, role#1...
+VARIANT = "#"
+WORD_FIELDS = {"word": ("word", "text", "token"), "start": ("start", "start_time"), "end": ("end", "end_time")}
+_NUMBER = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
+_NO_VALUE = r"^(|null|none|na|n/a|\*|-)$"
+
+
+def word_fields(item: pa.DataType) -> dict[str, str]:
+    """The names that a word's struct has for the word, its start and its end."""
+    names = {field.name.lower(): field.name for field in item} if pa.types.is_struct(item) else {}
+    found = {role: [names[name] for name in known if name in names] for role, known in WORD_FIELDS.items()}
+    return {role: candidates[0] for role, candidates in found.items() if candidates}
+
+
+class Rows:
+    def __init__(self, batch: pa.RecordBatch | pa.Table) -> None:
+        self.size = batch.num_rows
+        self._columns: dict[str, list[pa.Array]] = {}
+        for name, column in zip(batch.schema.names, batch.columns, strict=True):
+            array = one_chunk(column)
+            array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+            self._columns.setdefault(name.partition(VARIANT)[0], []).append(array)
+
+    def __contains__(self, role: str) -> bool:
+        return role in self._columns
+
+    def present(self, role: str) -> Array:
+        return np.any([np.zeros(self.size, bool), *map(is_valid, self._columns.get(role, []))], axis=0)
+
+    def text(self, role: str) -> tuple[pa.Array, Array]:
+        """Strings, null where they are not UTF-8, and which those are."""
+        texts = [_as_text(array) for array in self._columns.get(role, [])] or [pa.nulls(self.size, pa.string())]
+        return valid_utf8(texts[0] if len(texts) == 1 else pc.coalesce(*texts))
+
+    def label(self, role: str) -> pa.Array:
+        """An id, a name or a slice's value."""
+        labels, invalid = self.text(role)
+        if invalid.any():
+            raw = _as_text(self._columns[role][0]).view(pa.binary())[int(invalid.argmax())].as_py()
+            raise AsrevalError(f"the {role if role.isalpha() or role == 'utt_id' else 'slice'} value {raw!r} is not valid UTF-8")
+        return labels
+
+    def numbers(self, role: str) -> Array:
+        """NaN where there is no number."""
+        values = np.full(self.size, np.nan)
+        for array in self._columns.get(role, []):
+            values = np.where(np.isnan(values), to_numpy(as_floats(array), np.float64, np.nan), values)
+        return values
+
+    def languages(self) -> Array:
+        if "lang" not in self:
+            return np.full(self.size, language_code(None))
+        encoded = self.label("lang").dictionary_encode(null_encoding="encode")
+        codes = np.array([language_code(label) for label in encoded.dictionary.to_pylist()])
+        return codes[to_numpy(encoded.indices, np.int32)]
+
+    def keywords(self) -> list[list[str] | None] | None:
+        """A list, or a text with commas or the like between its terms."""
+        terms: list[list[str] | None] | None = None
+        for array in self._columns.get("keywords", []):
+            if not pa.types.is_nested(array.type):
+                array = pc.split_pattern_regex(valid_utf8(_as_text(array))[0], "[,;|，；、\n]")
+            values = array.cast(pa.list_(pa.string())).cast(pa.list_(pa.binary())).to_pylist()
+            lists = [value and [term.decode(errors="replace") for term in value if term] for value in values]
+            terms = [old or new for old, new in zip(terms, lists, strict=True)] if terms else lists
+        return terms
+
+    def words(self, side: str, ms_per_unit: float) -> Words:
+        """A side's timed words. A row with a word that is not UTF-8 has none."""
+        variants = [_as_words(array) for array in self._columns.get(f"{side}_words", [])]
+        lists = pc.coalesce(*variants) if len(variants) > 1 else (variants or [pa.nulls(self.size, _WORDS)])[0]
+        texts, invalid = valid_utf8(lists.flatten().field("word"))
+        if invalid.any():
+            spoiled = to_numpy(lists.value_parent_indices().cast(pa.int64()), np.int64)[invalid]
+            keep = np.bincount(spoiled, minlength=self.size) == 0
+            lists = lists.take(to_arrow(np.arange(self.size), keep))
+            texts = lists.flatten().field("word")
+        counts = to_numpy(lists.value_lengths(), np.int32)
+        offset = np.nan_to_num(self.numbers(f"{side}_offset")).repeat(counts) * 1000 if f"{side}_offset" in self else 0
+        start, end = (
+            to_arrow(to_numpy(times, np.float64) * ms_per_unit + offset, is_valid(times))
+            for times in lists.flatten().flatten()[1:]
+        )
+        return Words.of(filled(texts), counts, is_valid(lists), start, end)
+
+
+_WORDS = pa.list_(pa.struct([("word", pa.string()), ("start", pa.float64()), ("end", pa.float64())]))
+
+
+def filled(texts: pa.Array, value: str = "") -> pa.Array:
+    return pc.coalesce(texts, strings([value])[0]) if texts.null_count else texts
+
+
+def valid_utf8(texts: pa.Array) -> tuple[pa.Array, Array]:
+    invalid = np.zeros(len(texts), bool)
+    try:
+        texts.validate(full=True)
+    except pa.ArrowInvalid:
+        for row, value in enumerate(texts.view(pa.binary()).to_pylist()):
+            invalid[row] = value is not None and value != value.decode(errors="ignore").encode()
+        texts = texts.take(to_arrow(np.arange(len(texts)), ~invalid))
+    return texts, invalid
+
+
+def as_floats(array: pa.Array) -> pa.Array:
+    """Text that is no number becomes NaN, and text that stands for no value becomes null."""
+    if pa.types.is_duration(array.type):
+        return pc.divide(array.cast(pa.duration("ns")).cast(pa.int64()).cast(pa.float64(), safe=False), 1e9)
+    if not pa.types.is_string(array.type) and not pa.types.is_large_string(array.type):
+        return array.cast(pa.float64(), safe=False)
+    text = pc.ascii_lower(pc.ascii_trim_whitespace(valid_utf8(array)[0]))
+    text = pc.replace_substring_regex(text, r"^(-?\d+)(?:,(\d+)|(\.\d+)?) ?s?$", r"\1\3.\2")
+    text = pc.replace_substring_regex(text, r"\.$", "")
+    numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, strings(["nan"])[0]).cast(pa.float64())
+    return pc.if_else(pc.match_substring_regex(text, _NO_VALUE), pa.nulls(len(text), pa.float64()), numbers)
+
+
+def _as_text(array: pa.Array) -> pa.Array:
+    if pa.types.is_binary(array.type) or pa.types.is_large_binary(array.type):
+        return array.cast(pa.binary()).view(pa.string())
+    if pa.types.is_timestamp(array.type):  # Spark hands these over in its own unit and zone
+        array = array.cast(pa.timestamp("us", array.type.tz), safe=False).cast(pa.timestamp("us"))
+    if pa.types.is_floating(array.type):
+        array = pc.if_else(pc.is_nan(array), pa.nulls(len(array), array.type), array)
+    if pa.types.is_large_string(array.type):  # a slice of a large array can lie beyond the reach of small offsets
+        array = pa.concat_arrays([array]) if array.buffers()[2] and array.buffers()[2].size >= 2**31 else array
+    return array if array.type == pa.string() else array.cast(pa.string())
+
+
+def _as_words(array: pa.Array) -> pa.Array:
+    if array.null_count == len(array):
+        return pa.nulls(len(array), _WORDS)
+    items = array.flatten()
+    fields = dict(zip((field.name for field in items.type), items.flatten(), strict=True)) if word_fields(items.type) else {}
+    columns = {role: fields[name] for role, name in word_fields(items.type).items()} or {"word": items}
+    word = columns["word"].dictionary_decode() if pa.types.is_dictionary(columns["word"].type) else columns["word"]
+    times = [as_floats(columns.get(edge, pa.nulls(len(items)))) for edge in ("start", "end")]
+    struct = pa.StructArray.from_arrays([_as_text(word), *times], fields=list(_WORDS.value_type))
+    offsets = np.r_[0, to_numpy(pc.list_value_length(array).cast(pa.int32()), np.int32).cumsum()].astype(np.int32)
+    return pa.ListArray.from_arrays(to_arrow(offsets), struct, type=_WORDS, mask=array.is_null())

@@ -1,0 +1,141 @@
+"""Normalize and align pairs of texts, and count."""
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
+
+from asreval.arrays import Array, offsets_of, ranges, slices_of, strings, value_offsets
+from asreval.scoring.alignment import MAX_TOKENS, Alignment
+from asreval.scoring.second_look import Respelled, SecondLook
+from asreval.text.languages import UNKNOWN
+from asreval.text.lexicon import Lexicon
+from asreval.text.profiles import Profile
+from asreval.text.tokenizer import Tokenized, tokenize
+from asreval.text.whisper import whisper_texts
+
+Counts = dict[str, Array]
+
+_LEXICON_ENTRIES = 600_000  # a fuller lexicon starts again, so memory stays flat
+_SCORERS_KEPT = 16
+_SHORT_CHARACTERS = 2000
+_local = threading.local()
+
+
+class Scorer:
+    """Scores rows of one family of languages under one profile, remembering the words that it has met."""
+
+    def __init__(self, profile: Profile, family: str) -> None:
+        self.profile, self.family = profile, family
+        self.lexicon = Lexicon(profile, family)
+        self.second_look = SecondLook(self.lexicon)
+
+    def tokenize(self, texts: pa.Array, languages: Array, with_source: bool = False) -> Tokenized:
+        if "whisper" in self.profile.steps and not with_source:
+            texts = strings(whisper_texts(texts.to_pylist(), languages))
+        return tokenize(self.lexicon, texts, languages, with_source)
+
+    def compare(self, ref: Tokenized, hyp: Tokenized) -> "Compared":
+        return Compared(ref, hyp, *self.second_look.align(ref, hyp))
+
+
+def family_of(language: str) -> str:
+    """English and Chinese share their rules, since one row can hold both."""
+    return "" if language in (UNKNOWN, "en", "zh") else language
+
+
+def scorer_for(profile: Profile, family: str = "") -> Scorer:
+    """This thread's scorer. What it remembers never changes a result."""
+    scorers: dict[tuple[Profile, str], Scorer] = vars(_local).setdefault("scorers", {})
+    scorer = scorers.pop((profile, family), None)
+    if scorer is None or len(scorer.lexicon) > _LEXICON_ENTRIES:
+        scorer = Scorer(profile, family)
+    if len(scorers) >= _SCORERS_KEPT:
+        del scorers[next(iter(scorers))]
+    scorers[profile, family] = scorer
+    return scorer
+
+
+@dataclass
+class Compared:
+    """Aligned rows. `alignment.hyp` is the hypothesis as the second look respelled it."""
+
+    ref: Tokenized
+    hyp: Tokenized
+    alignment: Alignment
+    respelled: Respelled | None
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.ref.lexicon
+
+    @cached_property
+    def token_counts(self) -> Counts:
+        alignment, gaps = self.alignment, self.alignment.gaps
+        substitutions, deletions, insertions = map(
+            alignment.row_sums, (gaps.substitutions, gaps.deletions, gaps.insertions)
+        )
+        ref_tokens = alignment.ref_ends - alignment.ref_starts
+        return {
+            "ref_tokens": ref_tokens,
+            "hyp_tokens": alignment.hyp_ends - alignment.hyp_starts,
+            "hits": ref_tokens - substitutions - deletions,
+            "substitutions": substitutions,
+            "deletions": deletions,
+            "insertions": insertions,
+            "errors": substitutions + deletions + insertions,
+        }
+
+    @cached_property
+    def character_counts(self) -> Counts:
+        alignment = self.alignment
+        ref_chars = np.add.reduceat(self.lexicon.tokens["length"].take(alignment.ref), alignment.ref_starts, dtype=int)
+        char_errors = np.zeros(alignment.row_count, np.int64)
+        wrong = self.token_counts["errors"].nonzero()[0]
+        if len(wrong):
+            char_errors[wrong] = self._character_errors(wrong)
+        return {"ref_chars": ref_chars, "char_errors": char_errors}
+
+    def _character_errors(self, rows: Array) -> Array:
+        alignment, gaps = self.alignment, self.alignment.gaps
+        # Equal beginnings and endings add nothing, so only the part from the first gap to the last is compared.
+        first, last = gaps.row.searchsorted(rows), gaps.row.searchsorted(rows, "right") - 1
+        ref_starts, ref_ends = gaps.ref_start[first], alignment.ref_hits[gaps.next_hit[last]]
+        hyp_starts, hyp_ends = gaps.hyp_start[first], alignment.hyp_hits[gaps.next_hit[last]]
+        unaligned = 0
+        if len(alignment.hyp) > MAX_TOKENS:
+            cut = np.clip(alignment.hyp_starts[rows] + MAX_TOKENS, hyp_starts, hyp_ends)
+            lengths = offsets_of(self.lexicon.tokens["length"].take(alignment.hyp))
+            unaligned, hyp_ends = lengths[hyp_ends] - lengths[cut], cut
+        said = self._joined(alignment.ref, ref_starts, ref_ends).to_pylist()
+        heard = self._joined(alignment.hyp, hyp_starts, hyp_ends).to_pylist()
+        if max(map(len, said)) <= _SHORT_CHARACTERS:
+            return cpdist(said, heard, scorer=Levenshtein.distance, dtype=np.int64) + unaligned
+        hints = (self.token_counts["errors"][rows] * 4).tolist()
+        pairs = zip(said, heard, hints, strict=True)
+        return np.array([Levenshtein.distance(a, b, score_hint=hint) for a, b, hint in pairs]) + unaligned
+
+    def _joined(self, tokens: Array, starts: Array, ends: Array) -> pa.Array:
+        texts = self.lexicon.token_texts(tokens.take(ranges(starts, ends - starts)))
+        return slices_of(texts.buffers()[2], value_offsets(texts)[offsets_of(ends - starts)])
+
+    def texts(self) -> dict[str, pa.Array]:
+        """The tokens of each side with spaces between them, and a letter for each column of the alignment."""
+        alignment = self.alignment
+        ops, counts = alignment.ops, self.token_counts
+        return {
+            "ref_norm": self._spaced(alignment.ref, alignment.ref_ends),
+            "hyp_norm": self._spaced(alignment.hyp, alignment.hyp_ends),
+            "ops": slices_of(ops[ops > 0], offsets_of(counts["ref_tokens"] + counts["insertions"])),
+        }
+
+    def _spaced(self, tokens: Array, row_ends: Array) -> pa.Array:
+        # Each token has a space after it, but for the last of a row, which is taken from the bare texts.
+        is_last = np.zeros(len(tokens), bool)
+        is_last[row_ends - 1] = True
+        texts = self.lexicon.token_texts(tokens, spaced=~is_last)
+        return slices_of(texts.buffers()[2], np.r_[0, value_offsets(texts)[row_ends]])

@@ -1,0 +1,145 @@
+"""English steps: spellings, contractions, fillers and lemmas."""
+
+import re
+from functools import cached_property
+
+from asreval.text import rule_data
+from asreval.text.characters import without_accents
+from asreval.text.forms import Form, Kind, Span
+from asreval.text.numbers import is_numeral
+from asreval.text.profiles import Profile
+
+AMBIGUOUS_FILLERS = ("oh", "mm", "er")
+_DRAWN_OUT = re.compile(r"(.)\1+")
+_DIGIT_WORDS = frozenset(["oh", "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"])
+
+
+class English:
+    def __init__(self, profile: Profile) -> None:
+        self._steps = profile.steps
+        data = rule_data.load("english")
+        self._data = data
+        self._spellings: dict[str, str] = {}
+        self._readings: dict[str, list[str]] = {}
+        if "spelling" in self._steps:
+            from breame.data.spelling_constants import BRITISH_ENGLISH_SPELLINGS
+
+            self._readings |= data["readings"]
+            british = {word: us for word, us in BRITISH_ENGLISH_SPELLINGS.items() if word not in self._readings}
+            self._spellings = british | data["spellings"]
+        if "contractions" in self._steps:
+            self._readings |= data["contractions"]["whole"]
+        self._all_fillers = frozenset(data["fillers"] + data["answer_fillers"])
+        self._fillers = {word for step in ("fillers", "answer_fillers") if step in self._steps for word in data[step]}
+        self._listed = self._spellings.keys() | self._readings.keys() | self._all_fillers
+        self._filler_initials = {word[0] for word in self._all_fillers}
+        self.function_words = frozenset(data["function_words"])
+        self._joins = frozenset(data["joins"])
+
+    def is_one_word(self, hyphenated: str) -> bool:
+        return hyphenated.casefold() in self._listed
+
+    def is_clitic(self, word: str) -> bool:
+        """Some recognizers write "company 's" and "do n't"."""
+        return word.casefold() in self._clitics
+
+    @cached_property
+    def _clitics(self) -> dict[str, list[str]]:
+        return self._data["contractions"]["after_hosts"] | self._data["contractions"]["after_any_word"]
+
+    def may_join(self, parts: list[str], hyphenated: list[bool]) -> bool:
+        """Whether several tokens are the same as one word made of them."""
+        if "".join(parts).casefold() in self._joins or self.is_clitic(parts[-1]):
+            return True
+        is_letter = [len(part.removesuffix("'s")) == 1 for part in ["", *parts, ""]]
+        return all(
+            part.casefold() not in self.function_words
+            or hyphenated[index]
+            or (is_letter[index + 1] and (is_letter[index] or is_letter[index + 2]))
+            for index, part in enumerate(parts)
+        )
+
+    def cue_words(self) -> list[str]:
+        forms = [Form.read_as(row) for row in self._readings.values()]
+        cues = [form.cue(reading) for form in forms for reading in form.others]
+        return [*self._data["fillers"], *self._data["answer_fillers"], "has", "had", *cues]
+
+    def form(self, word: str) -> Form:
+        if not word.isascii() and "spelling" in self._steps:
+            word = without_accents(word)
+        key = word.casefold()
+        if key not in self._listed and key[0] in self._filler_initials and key[-3:] == key[-1] * 3:
+            key = self._undrawn.get(_DRAWN_OUT.sub(r"\1", key), key)
+        if key not in self._listed and "'" not in key:
+            return Form((self.lemma(word),))
+        key = self._spellings.get(key, key)
+        readings = self._readings.get(key) or self._expanded(key)
+        if readings[0] == word.casefold():
+            readings = [word, *readings[1:]]
+        elif word[0].isupper():
+            readings = [reading.capitalize() for reading in readings]
+        form = Form.read_as(" ".join(map(self.lemma, reading.split())) for reading in readings)
+        return form.as_filler() if key in self._fillers else form
+
+    @cached_property
+    def _undrawn(self) -> dict[str, str]:
+        """Fillers by their letters said once, so that "ummmm" is found."""
+        return {_DRAWN_OUT.sub(r"\1", word): word for word in sorted(self._all_fillers, key=lambda w: (-len(w), w))}
+
+    def _expanded(self, word: str) -> list[str]:
+        if "contractions" not in self._steps:
+            return [word]
+        if word in self._clitics:
+            return [word, *self._clitics[word]]
+        rules = self._data["contractions"]
+        endings: list[str] = []
+        while word not in self._readings and len(endings) < 3:
+            clitic = next((clitic for clitic in self._clitics if word.endswith(clitic)), "")
+            host = word.removesuffix(clitic)
+            if not clitic or not host or (clitic in rules["after_hosts"] and host not in rules["hosts"]):
+                break
+            word = host
+            endings = [f"{first} {rest}" for first in self._clitics[clitic] for rest in endings or [""]]
+        stems = self._readings.get(word) or [self._spellings.get(word, word)]
+        return [f"{stem} {ending}".strip() for stem in stems for ending in endings or [""]]
+
+    def lemma(self, word: str) -> str:
+        if "lemmas" not in self._steps or not (word.isascii() and word.isalpha()):
+            return word
+        from simplemma import lemmatize
+
+        key = word.lower()
+        lemma = lemmatize(key, lang="en").lower()
+        is_comparative = key.endswith(("er", "est")) and not lemma.endswith(("er", "est"))
+        if lemma == key or is_comparative or key in self._data["not_lemmatized"] or not lemma.isalpha():
+            return word
+        lemma = self._spellings.get(lemma, lemma)
+        return word if " " in lemma else lemma.capitalize() if word[0].isupper() else lemma
+
+
+def is_meant(spans: list[Span], index: int, text: str) -> bool:
+    """Whether an ambiguous filler is a word here: oh as a digit, five mm, the ER."""
+    form, start, end = spans[index]
+
+    def neighbour(step: int) -> str:
+        """The word that many places away, unless punctuation parts them."""
+        if not 0 <= index + step < len(spans):
+            return ""
+        left, right = spans[index + step - (step > 0)], spans[index + step + (step < 0)]
+        other = spans[index + step][0]
+        if text[left[2] : right[1]].strip(" \t\r\n-"):
+            return ""
+        if other.kind == Kind.NUMBER:
+            return "one"
+        return " ".join(other.others[0] if other.kind == Kind.FILLER else other.tokens).casefold()
+
+    match form.others[0][0].casefold():
+        case "oh":
+            follows_number = is_numeral(neighbour(-1)) or (neighbour(-1) == "oh" and is_numeral(neighbour(-2)))
+            following = {neighbour(1), neighbour(2)}
+            return follows_number or (following <= _DIGIT_WORDS and following != {"oh"})
+        case "mm":
+            return text[start:end].casefold() == "mm" and is_numeral(neighbour(-1))
+        case "er":
+            return text[start:end] == "ER" and not (text.isupper() and text.isascii())
+    return False

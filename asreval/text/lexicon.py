@@ -1,0 +1,201 @@
+"""Integer ids for pieces of text, forms and tokens, so that each distinct one is normalized once."""
+
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+
+from asreval.arrays import Array, GrowingColumns, strings, to_arrow
+from asreval.text import alternatives
+from asreval.text.characters import is_han
+from asreval.text.english import AMBIGUOUS_FILLERS
+from asreval.text.forms import Form, Kind, Span
+from asreval.text.normalizer import CLOSING_BRACKETS, DIGIT, OPENING_BRACKETS, Normalizer
+from asreval.text.numbers import is_number_context, is_numeral
+from asreval.text.profiles import Profile
+
+ROW_END_BYTES = b"\xc0"  # never part of UTF-8 text
+ROW_END = 1  # the id of the piece, the form and the token that close every row; no token has id 0
+EMPTY_PIECE = 0
+ANY_CUE = 1 << 62  # every form offers this bit
+HASH_MODULUS = 2_147_483_629
+
+Phrase = tuple[str, ...]
+
+
+class Flag(IntEnum):
+    """What a piece of text needs from its neighbours, or gives them."""
+
+    DIGIT = 1
+    NUMBER_CONTEXT = 2
+    HAN = 4
+    LETTERS = 8
+    AMBIGUOUS_HAN = 16
+    AMBIGUOUS_WORD = 32
+    OPENS_TAG = 64
+    CLOSES_TAG = 128
+    OPENS_ALTERNATIVES = 256
+    CLOSES_ALTERNATIVES = 512
+    TEXT = 1024  # anything but a row's end
+
+
+_WORD_FLAGS = int(Flag.TEXT | Flag.LETTERS)
+
+
+class Lexicon:
+    def __init__(self, profile: Profile, other_language: str = "") -> None:
+        self.normalizer = Normalizer(profile, other_language)
+        self._reads_numbers = "numbers" in profile.steps
+        self.pieces = GrowingColumns(first=np.int32, count=np.int32, flags=np.int16)
+        self.spans = GrowingColumns(form=np.int32, start=np.int32, end=np.int32)  # bytes from the piece's start
+        self.forms = GrowingColumns(
+            first=np.int32, count=np.int32, kind=np.int8, soft=bool, wants=np.int64, offers=np.int64
+        )
+        self.form_tokens = GrowingColumns(token=np.int32)
+        self.tokens = GrowingColumns(length=np.int32, han=bool, hash=np.int64, shift=np.int64)
+        self.has_readings = False
+        self.form_list: list[Form] = []
+        self.token_list: list[str] = []
+        self._token_ids: dict[str, int] = {}
+        self._piece_ids: dict[bytes | tuple[bytes, str], int] = {}
+        self._texts = strings([])  # each token bare, then with a space
+        self.filler_phrases = [phrase for filler in profile.fillers if (phrase := self._phrase(filler))]
+        self.equivalents = self._equivalents(profile)
+        self.longest_phrase = 2 * max(map(len, self.equivalents), default=0)  # with room for dropped fillers
+        self._phrase_tokens = {token for phrase in self.equivalents for token in phrase}
+        # The first cues are the frequent ones and have a bit each; the rest share.
+        self._cue_bits = {
+            token: 1 << (index if index < 48 else 48 + index % 14)
+            for index, token in enumerate(self.normalizer.cue_words())
+        }
+        for kind in (Kind.WORD, Kind.ROW_END):
+            self.token_list.append("")
+            self.tokens.append((0, False, 0, 0))
+            self.form_list.append(Form((), kind))
+        self.form_tokens.append((ROW_END,))
+        self.spans.append((ROW_END, 0, 0))
+        for count in (0, 1):
+            self.forms.append((0, count, Kind.ROW_END * count, False, 0, ANY_CUE))
+            self.pieces.append((0, count, 0))
+
+    def __len__(self) -> int:
+        return len(self.spans) + len(self._piece_ids)
+
+    def _phrase(self, text: str) -> Phrase:
+        return tuple(token for form, _, _ in self.normalizer.read(text) for token in form.tokens)
+
+    def _equivalents(self, profile: Profile) -> dict[Phrase, list[Phrase]]:
+        equivalents: dict[Phrase, list[Phrase]] = {}
+        for group in profile.equivalences:
+            phrases = [phrase for text in group if (phrase := self._phrase(text))]
+            for phrase in phrases:
+                equivalents.setdefault(phrase, []).extend(other for other in phrases if other != phrase)
+        return equivalents
+
+    def piece_ids(self, pieces: list[bytes]) -> Array:
+        """Ids of words and Han characters, each read by itself."""
+        known = self._piece_ids.get
+        return np.array([known(piece) or self._add_piece(piece) for piece in pieces], np.int32)
+
+    def stretch_id(self, stretch: bytes, language: str) -> int:
+        """The id of several pieces read together."""
+        piece = self._piece_ids.get((stretch, language))
+        if piece is None:
+            text = stretch.decode()
+            piece = self._piece_ids[stretch, language] = self._store(text, self.normalizer.read(text, language), 0)
+        return piece
+
+    def _add_piece(self, piece: bytes) -> int:
+        if piece.startswith(ROW_END_BYTES):
+            return ROW_END
+        text = piece.decode()
+        flags = self._flags(text)
+        # Digits are always read again with their neighbours.
+        spans = [] if flags & Flag.DIGIT else self.normalizer.read(text, in_context=False)
+        if "fillers" in self.normalizer.steps:
+            for form, _, _ in spans:
+                if form.kind == Kind.FILLER and form.others[0][0].casefold() in AMBIGUOUS_FILLERS:
+                    flags |= Flag.AMBIGUOUS_WORD
+        number = self._piece_ids[piece] = self._store(text, spans, flags)
+        return number
+
+    def _flags(self, piece: str) -> int:
+        normalizer = self.normalizer
+        text = normalizer.fold(piece).strip()
+        flags = Flag.NUMBER_CONTEXT * (self._reads_numbers and is_number_context(text.casefold()))
+        if text.isascii() and text.rstrip(",.?!").isalpha():
+            return flags | _WORD_FLAGS
+        last_opening, last_closing = (max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS))
+        has_han = any(map(is_han, text))
+        for flag, holds in (
+            (Flag.DIGIT, self._reads_numbers and DIGIT.search(text)),
+            (Flag.HAN, has_han),
+            (Flag.LETTERS, not has_han and any(map(str.isalpha, text))),
+            (Flag.AMBIGUOUS_HAN, normalizer.chinese and not normalizer.chinese.ambiguous.isdisjoint(text)),
+            (Flag.OPENS_TAG, "tags" in normalizer.steps and last_opening > last_closing),
+            (Flag.CLOSES_TAG, last_closing >= 0),
+            (Flag.OPENS_ALTERNATIVES, alternatives.BEGIN in text),
+            (Flag.CLOSES_ALTERNATIVES, alternatives.END in text),
+        ):
+            if holds:
+                flags |= flag
+        return flags | Flag.TEXT
+
+    def _store(self, text: str, spans: list[Span], flags: int) -> int:
+        self.pieces.append((len(self.spans), len(spans), flags))
+        if not text.isascii():
+            sizes = [0]
+            for character in text:
+                sizes.append(sizes[-1] + len(character.encode()))
+            spans = [(form, sizes[start], sizes[end]) for form, start, end in spans]
+        for form, start, end in spans:
+            self.spans.append((form.id if form.id >= 0 else self.form_id(form), start, end))
+        return len(self.pieces) - 1
+
+    def form_id(self, form: Form) -> int:
+        if form.id >= 0:
+            return form.id
+        form.id = len(self.form_list)
+        self.form_list.append(form)
+        tokens = form.tokens
+        offers = ANY_CUE
+        first = len(self.form_tokens)
+        for token in tokens:
+            self.form_tokens.append((self.token_id(token),))
+            offers |= self._cue_bits.get(token, 0)
+        wants = self._wants(form) if form.kind or form.others or self._phrase_tokens else 0
+        self.has_readings |= bool(wants)
+        # A hit on a soft form is no proof of where the two sides correspond.
+        soft = bool(wants) or len(tokens) != 1 or (self._reads_numbers and (tokens == ("and",) or is_numeral(*tokens)))
+        self.forms.append((first, len(tokens), form.kind, soft, wants, offers))
+        return form.id
+
+    def _wants(self, form: Form) -> int:
+        """Bits for the tokens that the other side must offer for a second look at this form to be of use."""
+        if form.kind in (Kind.NUMBER, Kind.ALTERNATIVES, Kind.UNCLEAR) or self._phrase_tokens.intersection(form.tokens):
+            return ANY_CUE
+        wants = 0
+        for reading in form.others:
+            is_reshaped = len(form.tokens) not in (0, len(reading))
+            wants |= ANY_CUE if is_reshaped else self._cue_bits.get(form.cue(reading), ANY_CUE)
+        return wants
+
+    def token_id(self, token: str) -> int:
+        number = self._token_ids.get(token)
+        if number is None:
+            number = self._token_ids[token] = len(self.token_list)
+            self.token_list.append(token)
+            # The hash of two joined tokens is hash(first) * shift(second) + hash(second).
+            letters = token.encode() if token.isascii() else b""
+            shift = pow(256, len(letters), HASH_MODULUS) if letters else 0
+            han = not letters and is_han(token[0])
+            self.tokens.append((len(token), han, int.from_bytes(letters) % HASH_MODULUS, shift))
+        return number
+
+    def token_texts(self, tokens: Array, spaced: Array | None = None) -> pa.Array:
+        """The tokens as strings, with a space after those that are `spaced`."""
+        if len(self._texts) < 2 * len(self.token_list):
+            new = self.token_list[len(self._texts) // 2 :]
+            both = [text for token in new for text in (token, token and token + " ")]
+            self._texts = pa.concat_arrays([self._texts, strings(both)])
+        return self._texts.take(to_arrow(2 * tokens if spaced is None else 2 * tokens + spaced))

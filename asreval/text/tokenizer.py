@@ -1,0 +1,192 @@
+"""A column of text to one long array of token ids, in which a special token closes each row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from asreval.arrays import Array, bytes_of, merge_intervals, offsets_of, ranges, slices_of, to_numpy
+from asreval.text.forms import Kind
+from asreval.text.lexicon import EMPTY_PIECE, ROW_END, ROW_END_BYTES, Flag, Lexicon
+
+FILLERS_IN_A_ROW = 5  # any more are a recognizer's loop, and stay
+_ROW_ENDING = b" " + ROW_END_BYTES + b" "
+_JOIN_ARGUMENTS = slices_of(_ROW_ENDING, np.array([0, len(_ROW_ENDING), len(_ROW_ENDING)]))
+_TAG_PIECES = 6
+# A piece with the first flag is read together with up to so many neighbours each way that have the second.
+_CONTEXTS = (
+    (Flag.DIGIT, Flag.DIGIT | Flag.NUMBER_CONTEXT, 4),
+    (Flag.AMBIGUOUS_HAN, Flag.HAN, 2),
+    (Flag.AMBIGUOUS_WORD, Flag.TEXT, 2),
+)
+_NEEDS_CONTEXT = sum(flag for flag, _, _ in _CONTEXTS) | Flag.OPENS_TAG | Flag.OPENS_ALTERNATIVES
+
+
+@dataclass
+class Tokenized:
+    lexicon: Lexicon
+    forms: Array
+    tokens: Array
+    token_counts: Array  # of each form
+    source: tuple[Array, Array] | None  # the bytes that each form covers, from the start of the first row
+
+    @cached_property
+    def form_offsets(self) -> Array:
+        """The first token of each form."""
+        return offsets_of(self.token_counts)
+
+    @cached_property
+    def token_forms(self) -> Array:
+        """The place, in `forms`, of each token's form."""
+        return np.arange(len(self.forms), dtype=np.int32).repeat(self.token_counts)
+
+    @cached_property
+    def row_end_forms(self) -> Array:
+        return (self.forms == ROW_END).nonzero()[0]
+
+    @cached_property
+    def kinds(self) -> Array:
+        return self.lexicon.forms["kind"].take(self.forms)
+
+    def rows(self) -> list[list[str]]:
+        words = self.lexicon.token_list
+        rows = np.split(self.tokens, np.flatnonzero(self.tokens == ROW_END) + 1)[:-1]
+        return [[words[token] for token in row[:-1].tolist()] for row in rows]
+
+
+def tokenize(lexicon: Lexicon, texts: pa.Array, languages: Array, with_source: bool = False) -> Tokenized:
+    """`texts` are strings without nulls; `languages` holds each row's code."""
+    data = bytes_of(pc.binary_join_element_wise(texts, _JOIN_ARGUMENTS[0], _JOIN_ARGUMENTS[1]))
+    bounds = _piece_bounds(data)
+    encoded = slices_of(data, bounds, pa.binary()).dictionary_encode()
+    distinct = lexicon.piece_ids(encoded.dictionary.to_pylist())
+    pieces = distinct.take(to_numpy(encoded.indices, np.int32))
+    present = int(np.bitwise_or.reduce(lexicon.pieces["flags"].take(distinct)))
+    if present & _NEEDS_CONTEXT:
+        _read_in_context(lexicon, pieces, data, bounds, languages, present)
+
+    spans, span_counts = _expand(lexicon.pieces["first"], lexicon.pieces["count"], pieces)
+    forms = lexicon.spans["form"].take(spans)
+    if lexicon.filler_phrases:
+        _drop_own_fillers(lexicon, forms)
+    if "fillers" in lexicon.normalizer.steps or lexicon.filler_phrases:
+        _keep_filler_loops(lexicon, forms)
+    source = None
+    if with_source:
+        is_end = pieces == ROW_END
+        starts = (bounds[:-1] - len(_ROW_ENDING) * (is_end.cumsum() - is_end) - is_end).repeat(span_counts)
+        source = (starts + lexicon.spans["start"].take(spans), starts + lexicon.spans["end"].take(spans))
+    places, token_counts = _expand(lexicon.forms["first"], lexicon.forms["count"], forms)
+    return Tokenized(lexicon, forms, lexicon.form_tokens["token"].take(places), token_counts, source)
+
+
+def _piece_bounds(data: Array) -> Array:
+    """Cut after white space and around each common Han character. A piece keeps the space that follows it."""
+    space = data <= 32
+    cut = np.empty(len(data) + 1, bool)
+    np.greater(space[:-1], space[1:], out=cut[1:-1])
+    if data.max() >= 0xE4:
+        han = (data - np.uint8(0xE4)) < 6
+        cut[:-1] |= han
+        cut[3:-1] |= han[:-3] > space[3:]
+    cut[0] = cut[-1] = True
+    return cut.nonzero()[0].astype(np.int32)
+
+
+def _expand(firsts: Array, counts: Array, ids: Array) -> tuple[Array, Array]:
+    """The places of each id's entries, and their numbers. Quick because most ids have just one."""
+    firsts, counts = firsts.take(ids), counts.take(ids)
+    odd = (counts != 1).nonzero()[0]
+    if not len(odd):
+        return firsts, counts
+    places = firsts.repeat(counts)
+    odd_counts = counts[odd]
+    if odd_counts.max() > 1:
+        starts = odd + offsets_of(odd_counts - 1)[:-1]
+        places[ranges(starts, odd_counts)] = ranges(firsts[odd], odd_counts)
+    return places, counts
+
+
+def _read_in_context(
+    lexicon: Lexicon, pieces: Array, data: Array, bounds: Array, languages: Array, present: int
+) -> None:
+    """Replace each stretch of pieces that must be read together by one piece."""
+    flags = lexicon.pieces["flags"].take(pieces)
+    row_ends = (pieces == ROW_END).nonzero()[0]
+    found = [_around(flags, *context) for context in _CONTEXTS if present & context[0]]
+    for opens, closes, reach in (
+        (Flag.OPENS_TAG, Flag.CLOSES_TAG, _TAG_PIECES),
+        (Flag.OPENS_ALTERNATIVES, Flag.CLOSES_ALTERNATIVES, len(pieces)),
+    ):
+        if present & opens and present & closes:
+            starts, closings = (flags & opens).nonzero()[0], (flags & closes).nonzero()[0]
+            ends = closings.take(closings.searchsorted(starts, "right"), mode="clip")
+            closed = (ends > starts) & (ends <= starts + reach) & (ends < row_ends[row_ends.searchsorted(starts)])
+            found.append((starts[closed], ends[closed] + 1))
+    if not found:
+        return
+    starts, ends = merge_intervals(*map(np.concatenate, zip(*found, strict=True)))
+    chinese = _reads_as_chinese(flags, starts, ends, row_ends, languages, bool(present & Flag.HAN))
+    text, stretch_id = data.tobytes(), lexicon.stretch_id
+    stretches = zip(bounds[starts].tolist(), bounds[ends].tolist(), chinese.tolist(), strict=True)
+    ids = [stretch_id(text[start:end], "zh" if is_chinese else "en") for start, end, is_chinese in stretches]
+    pieces[ranges(starts, ends - starts)] = EMPTY_PIECE
+    pieces[starts] = ids
+
+
+def _around(flags: Array, flag: int, neighbours: int, reach: int) -> tuple[Array, Array]:
+    # The last piece is a row's end and has no flags, so index -1 stops a walk to the left too.
+    starts = (flags & flag).astype(bool).nonzero()[0]
+    ends = starts + 1
+    for _ in range(reach):
+        left, right = (flags[starts - 1] & neighbours) > 0, (flags[ends] & neighbours) > 0
+        if not (left.any() or right.any()):
+            break
+        starts, ends = starts - left, ends + right
+    return starts, ends
+
+
+def _reads_as_chinese(
+    flags: Array, starts: Array, ends: Array, row_ends: Array, languages: Array, has_han: bool
+) -> Array:
+    """Numbers are Chinese beside Han text, and in a Chinese row unless they stand between Latin words."""
+    rows = row_ends.searchsorted(starts)
+    in_chinese_row = languages[rows] == "zh"
+    beside_han = np.zeros(len(starts), bool)
+    if has_han:
+        han = offsets_of((flags & Flag.HAN) > 0)
+        beside_han = han[ends + 1] > han[np.maximum(starts - 1, 0)]
+        in_chinese_row |= (np.diff(han[row_ends], prepend=0) > 0)[rows] & (languages[rows] != "en")
+    return beside_han | (in_chinese_row & ((flags[starts - 1] & flags[ends] & Flag.LETTERS) == 0))
+
+
+def _drop_own_fillers(lexicon: Lexicon, forms: Array) -> None:
+    """Drop the words and phrases that the user's profile lists."""
+    chinese = lexicon.normalizer.chinese
+    places = lexicon.forms["count"].take(forms).nonzero()[0]
+    is_single = lexicon.forms["count"].take(forms[places]) == 1
+    words = lexicon.form_tokens["token"].take(lexicon.forms["first"].take(forms[places])) * is_single
+    for phrase in sorted(lexicon.filler_phrases, key=len, reverse=True):
+        starts = (words == lexicon.token_id(phrase[0])).nonzero()[0]
+        for distance, token in enumerate(phrase[1:], 1):
+            starts = starts[words.take(starts + distance, mode="clip") == lexicon.token_id(token)]
+        for start in starts.tolist():
+            stretch = slice(start, start + len(phrase))
+            nearby = [lexicon.token_list[word] or " " for word in words[max(start - 2, 0) : stretch.stop + 2]]
+            if not words[stretch].all() or (chinese and chinese.is_inside_word(nearby, min(start, 2), len(phrase))):
+                continue
+            for place in places[stretch].tolist():
+                forms[place] = lexicon.form_id(lexicon.normalizer.silenced(lexicon.form_list[forms[place]]))
+            words[stretch] = 0
+
+
+def _keep_filler_loops(lexicon: Lexicon, forms: Array) -> None:
+    fillers = (lexicon.forms["kind"].take(forms) == Kind.FILLER).nonzero()[0]
+    later = fillers[FILLERS_IN_A_ROW:]
+    looping = later[later - fillers[:-FILLERS_IN_A_ROW] == FILLERS_IN_A_ROW]
+    if len(looping):
+        distinct, which = np.unique(forms[looping], return_inverse=True)
+        kept = [lexicon.form_id(lexicon.normalizer.kept(lexicon.form_list[form])) for form in distinct]
+        forms[looping] = np.array(kept)[which]
