@@ -165,3 +165,15 @@ def test_funasr_times_skip_punctuation_and_are_dropped_when_they_do_not_fit(tmp_
     words = load(write(tmp_path, "a.json", json.dumps(records)), "hyp")["words"]
     assert timed(words[0]) == [("你", 0, 0.1), ("好", 0.1, 0.2), ("OK", 0.2, 0.3)]
     assert words[1].as_py() is None
+
+
+def test_folder_of_results_is_keyed_by_stem_even_where_one_failed(tmp_path):
+    write(tmp_path, "a.json", '{"id": "request-1", "text": "x"}')
+    write(tmp_path, "b.json", '{"error": "timeout"}')
+    write(tmp_path, "c.json", '[{"key": "rand_key_2y", "text": "y"}]')
+    assert rows(load(tmp_path, "hyp"), "utt_id", "text") == [("a", "x"), ("b", None), ("c", "y")]
+
+
+def test_rows_of_units_and_totals_are_no_utterances(tmp_path):
+    path = write(tmp_path, "a.csv", "id,ref,hyp,duration\n,,,s\nu1,,,2\nTotal,,,2\n")
+    assert load(path, "paired")["id"].to_pylist() == ["u1"]

@@ -44,7 +44,7 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
     with _collector_paused():
         for file in files:
             file_starts.append(len(records))
-            found = _placed_records(file, options)
+            found = _placed_records(file, len(files) == 1, options)
             if whole := _one_utterance(found, file, len(files) == 1, side, options):
                 found = [(1, whole)]
                 stem_count += 1
@@ -107,14 +107,14 @@ def is_row_per_line(head: str) -> bool:
     return bool(rest) and not is_seglst(record) and not _is_one_recording([record])
 
 
-def _placed_records(file: InputFile, options: ReadOptions) -> list[tuple[Any, Record]]:
+def _placed_records(file: InputFile, is_alone: bool, options: ReadOptions) -> list[tuple[Any, Record]]:
     text = read_text(file, options)
     first, _, rest = text.strip().partition("\n")
     is_named_lines = split_name(file.location.path)[1] in ("jsonl", "ndjson") and first.strip() != "{"
     if rest and first.startswith("{") and (is_named_lines or first.rstrip().endswith("}")):
         return list(_line_records(text, file))
     documents = list(_documents(text, file))
-    if len(documents) == 1 and (items := _items(documents[0][1], file, options)) is not None:
+    if len(documents) == 1 and (items := _items(documents[0][1], file, is_alone, options)) is not None:
         placed: Iterable[tuple[Any, Any]] = ((f"item {number}", item) for number, item in enumerate(items, 1))
     else:
         placed = documents
@@ -149,7 +149,7 @@ def _documents(text: str, file: InputFile) -> Iterator[tuple[int, Any]]:
         number += text.count("\n", start, position)
 
 
-def _items(document: Any, file: InputFile, options: ReadOptions) -> list[Any] | None:
+def _items(document: Any, file: InputFile, is_alone: bool, options: ReadOptions) -> list[Any] | None:
     """The records of a document that holds many, in an array, under a key, by column or by id."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else None
@@ -166,7 +166,9 @@ def _items(document: Any, file: InputFile, options: ReadOptions) -> list[Any] | 
     likely = {key: items for key, items in arrays.items() if known & set(map(comparable, items[0]))} or arrays
     if len(likely) > 1 and not all(isinstance(value, dict) for value in values):
         raise AsrevalError(f"{file}: arrays of records under several keys ({', '.join(likely)}); keep one")
-    if not keys & known and values and all(_is_entry(value, known | _TRANSCRIPTS) for value in values):
+    # Among many files, {"error": "timeout"} is a failed result and no id with its text.
+    are_ids = not keys & known and (is_alone or any(re.search(r"\d", key) for key in keys))
+    if are_ids and values and all(_is_entry(value, known | _TRANSCRIPTS) for value in values):
         return [{"utt_id": id} | (v if isinstance(v, dict) else {"text": v}) for id, v in document.items()]
     return likely.popitem()[1] if len(likely) == 1 else None
 
@@ -190,7 +192,15 @@ def _is_one_recording(items: Any) -> bool:
     keys = set(map(comparable, items[0] if items else ()))
     if keys & {"seek", "avg_logprob"}:
         return True
-    return not keys & KNOWN_NAMES - {"text", "words", "speaker", "lang", "language", "duration"}
+    names_audio = any(re.search("audio|file|path|wav|name", key) for key in keys)
+    return not names_audio and not keys & KNOWN_NAMES - {
+        "text",
+        "words",
+        "speaker",
+        "lang",
+        "language",
+        "duration",
+    }
 
 
 def _one_utterance(
@@ -212,7 +222,8 @@ def _one_utterance(
         return None
     # In a folder of results, a bare `id` tends to be that of a request.
     is_result = not is_alone and isinstance(place, int) and split_name(file.location.path)[1] == "json"
-    if keys & _LOOSE_IDS and not (is_result and side != "paired"):
+    is_made_up = str(record.get("key")).startswith("rand_key_")  # by FunASR
+    if keys & _LOOSE_IDS and not (is_result and side != "paired") and not is_made_up:
         return None
     return {"utt_id": stem(file)} | {
         "source_id" if comparable(k) == "id" else k: v for k, v in record.items()

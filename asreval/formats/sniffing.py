@@ -24,8 +24,11 @@ _EVERY_LINE = {
     "stm": r"\S+\s+\w{1,2}\s+\S+\s+[\d.]+\s+[\d.]+(\s.*)?",
 }
 _TRN_ID = re.compile(r"\((\S+)\)$")
-# First words that have a digit and yet are speech: $10, 3rd, 5G, 24-hour, COVID-19, 2008年.
-_SPOKEN = re.compile(r"\W?\d[\d.,:]*([%A-Za-z]{0,2}|-[A-Za-z]+)\W?|[A-Z]{2,}-\d\d?|.*[^\0-\x7f]\D*|.*[,.?!]")
+# First words that have a digit and yet are speech: $10, 3rd, 5G, 24-hour, COVID-19, B2B, 2008年.
+_SPOKEN = re.compile(
+    r"\W?\d[\d.,:]*([%A-Za-z]{0,2}|-[A-Za-z]+)\W?|[A-Z]{2,}-\d\d?|[A-Z]\d[A-Z]|(?i:mp[34]|co2|covid-?19)"
+    r"|.*[^\0-\x7f]\D*|.*[,.?!]"
+)
 
 # What `sniff` says of text in no format of its own.
 _EMPTY, _ONE_SENTENCE, _SENTENCES, _ONE_ID_LINE = "empty", "one sentence", "sentences", "one line with an id"
