@@ -1,0 +1,20 @@
+"""Score speech recognition: CER, WER, SER and word times, in process or on Spark."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from asreval.errors import AsrevalError
+
+if TYPE_CHECKING:
+    from asreval.api import evaluate, normalize, score
+
+__version__ = "0.1.0"
+__all__ = ["AsrevalError", "evaluate", "normalize", "score"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that the command line and Spark's workers load only what they need.
+    if name not in __all__:
+        raise AttributeError(f"module 'asreval' has no attribute {name!r}")
+    globals()[name] = getattr(import_module("asreval.api"), name)
+    return globals()[name]

@@ -128,7 +128,9 @@ class GrowingColumns:
         """The column, with unused room at its end."""
         if self._pending:
             size = len(self)
-            for (key, column), values in zip(self._columns.items(), zip(*self._pending, strict=True), strict=True):
+            for (key, column), values in zip(
+                self._columns.items(), zip(*self._pending, strict=True), strict=True
+            ):
                 if size > len(column):
                     column = self._columns[key] = np.resize(column, 2 * size)
                 column[self._stored : size] = values

@@ -61,6 +61,19 @@ class Location:
         with self.filesystem.open_input_stream(self.path) as stream:
             return stream.read()
 
+    def write_bytes(self, content: bytes | pa.Buffer) -> None:
+        self.at(self.path.rpartition("/")[0]).make_folder()
+        with self.filesystem.open_output_stream(self.path, compression=None) as stream:
+            stream.write(content)
+
+    def make_folder(self) -> None:
+        if self.filesystem.type_name not in ("s3", "gcs"):  # these have no folders
+            self.filesystem.create_dir(self.path)
+
+    def remove_folder(self) -> None:
+        if self.exists():
+            self.filesystem.delete_dir(self.path)
+
 
 Locate = Callable[[str], Location]
 
@@ -98,6 +111,11 @@ class InputFile:
         return self.location.path[len(self.root) :].lstrip("/")
 
     @property
+    def partition_root(self) -> str:
+        """The folder above the first partition folder."""
+        return f"{self.root}/{self.relative_path.partition('=')[0]}".rpartition("/")[0]
+
+    @property
     def partitions(self) -> dict[str, str | None]:
         """The Hive partition columns in the folders below the root."""
         pairs = (folder.partition("=") for folder in self.relative_path.split("/")[:-1])
@@ -120,7 +138,9 @@ def list_files(location: Location) -> list[InputFile]:
         pattern = location.path[len(root) + 1 :].split("/")
     else:
         raise AsrevalError(f"{location}: no such file or folder")
-    files = [InputFile(location.at(entry.path), entry.size, root) for entry in _walk(location.at(root), pattern)]
+    files = [
+        InputFile(location.at(entry.path), entry.size, root) for entry in _walk(location.at(root), pattern)
+    ]
     if not files:
         raise AsrevalError(f"{location}: no files found")
     return sorted({str(file): file for file in files}.values(), key=str)

@@ -25,11 +25,19 @@ from asreval.scoring.words import lend_times
 from asreval.text import alternatives
 from asreval.text.languages import UNKNOWN
 
-BATCH_BYTES = 3_000_000  # of input scored at once: enough to spread each step's cost, few enough to stay in cache
+BATCH_BYTES = (
+    3_000_000  # of input scored at once: enough to spread each step's cost, few enough to stay in cache
+)
 _LONGEST_DURATION = 10**7  # seconds
 _UNMATCHED, _NULL, _INVALID, _TOO_LONG = range(1, 5)
 _REASONS = strings(
-    ["", "no reference has this id", "reference is null", "reference is not valid UTF-8", f"reference has over {MAX_TOKENS:,} tokens"]
+    [
+        "",
+        "no reference has this id",
+        "reference is null",
+        "reference is not valid UTF-8",
+        f"reference has over {MAX_TOKENS:,} tokens",
+    ]
 )
 _SCRIPTS = strings([UNKNOWN, "en", "zh", "mixed"])
 
@@ -79,9 +87,11 @@ def _score(plan: ScoringPlan, scorer: Scorer, batch: pa.RecordBatch) -> Iterator
             sides[side] = scorer.tokenize(filled(text), languages)
         texts[side] = _where(~absent[side], text)
     ref = sides["ref"]
-    too_long = np.diff(ref.form_offsets[ref.row_end_forms], prepend=-1) > MAX_TOKENS + 1
+    too_long = ref.row_lengths() > MAX_TOKENS
     unmatched = ~rows.present("has_ref") if plan.joined else np.zeros(rows.size, bool)
-    reasons = np.select([unmatched, invalid["ref"], absent["ref"], too_long], [_UNMATCHED, _INVALID, _NULL, _TOO_LONG])
+    reasons = np.select(
+        [unmatched, invalid["ref"], absent["ref"], too_long], [_UNMATCHED, _INVALID, _NULL, _TOO_LONG]
+    )
     if reasons.any():
         yield from _rejected(plan, Rows(batch.filter(to_arrow(reasons > 0))), reasons[reasons > 0])
         if not reasons.all():
@@ -124,7 +134,8 @@ def _scored(
         **timing,
     }  # fmt: skip
     yield from _totals(slices, counts)
-    yield from tallies.uncertainty(slices, cluster, counts["errors"], counts["ref_tokens"])
+    for part in tallies.uncertainty(slices, cluster, counts["errors"], counts["ref_tokens"]):
+        yield "units", part
     yield "confusions", tallies.confusions(compared, system)
     for found in count_keywords(scorer, compared, plan.keywords, rows.keywords()):
         yield "keywords", tallies.keywords(found, system)
@@ -140,7 +151,7 @@ def _scored(
 
 def _rejected(plan: ScoringPlan, rows: Rows, reasons: Array) -> Iterator[tuple[str, Columns]]:
     nothing = np.zeros(rows.size, np.int64)
-    labels = _labels(plan, rows, {"ref_tokens": nothing, "han_tokens": nothing}) 
+    labels = _labels(plan, rows, {"ref_tokens": nothing, "han_tokens": nothing})
     yield "rejects", {name: labels[name] for name in KEY} | {"reason": _REASONS.take(to_arrow(reasons))}
     slices = list(slices_of_rows(labels["system"], labels, plan.by))
     yield from _totals(slices, {"unmatched": reasons == _UNMATCHED, "rejected": reasons != _UNMATCHED})

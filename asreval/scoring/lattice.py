@@ -63,7 +63,9 @@ class Lattice:
         entries = [(self.readings(place), place + 1)]
         if self._lexicon.equivalents and self.forms[place].tokens:
             for end in range(place + 1, min(place + self._lexicon.longest_phrase, len(self.forms)) + 1):
-                phrases = self._lexicon.equivalents.get(tuple(self.tokens[self.offsets[place] : self.offsets[end]]))
+                phrases = self._lexicon.equivalents.get(
+                    tuple(self.tokens[self.offsets[place] : self.offsets[end]])
+                )
                 if phrases and self.forms[end - 1].tokens:
                     entries.append((Readings(Choice(*phrases)), end))
         return entries
@@ -74,7 +76,9 @@ class Lattice:
         going_on = len(moves) < len(node)
         while going_on and end < len(self.forms):
             entries = self.entries(end)
-            moves += [(token, after, stop) for entry, stop in entries for token, after in entry.start if token]
+            moves += [
+                (token, after, stop) for entry, stop in entries for token, after in entry.start if token
+            ]
             going_on, end = entries[0][0].may_be_silent, end + 1
         return moves
 
@@ -122,13 +126,21 @@ def shared_ends(
                 if said == heard:
                     pending.append((ref_after, ref_next, hyp_after, hyp_next))
                 elif said.startswith(heard):
-                    pending += [(ref_after, ref_next, *at) for at in hyp.spelling_out(said, heard, hyp_after, hyp_next)]
+                    pending += [
+                        (ref_after, ref_next, *at)
+                        for at in hyp.spelling_out(said, heard, hyp_after, hyp_next)
+                    ]
                 elif heard.startswith(said):
-                    pending += [(*at, hyp_after, hyp_next) for at in ref.spelling_out(heard, said, ref_after, ref_next)]
+                    pending += [
+                        (*at, hyp_after, hyp_next)
+                        for at in ref.spelling_out(heard, said, ref_after, ref_next)
+                    ]
     return ends
 
 
-def closest_reading(readings: Readings, target: list[str], before: list[int], after: list[int]) -> tuple[int, list[str]]:
+def closest_reading(
+    readings: Readings, target: list[str], before: list[int], after: list[int]
+) -> tuple[int, list[str]]:
     """The reading with the fewest errors against a part of `target`, and that number.
 
     `before[i]` and `after[i]` are the errors that follow from starting and from ending at token i.
@@ -145,7 +157,9 @@ def closest_reading(readings: Readings, target: list[str], before: list[int], af
             rest = of_node(node)
             costs = [cost + 1 for cost in rest]
             for index in range(size - 1, -1, -1):
-                costs[index] = min(costs[index], rest[index + 1] + (target[index] != token), costs[index + 1] + 1)
+                costs[index] = min(
+                    costs[index], rest[index + 1] + (target[index] != token), costs[index + 1] + 1
+                )
             arc_costs[key] = costs
         return arc_costs[key]
 

@@ -16,9 +16,19 @@ COUNTS = (
     "ref_tokens", "hyp_tokens", "hits", "substitutions", "deletions", "insertions", "errors", "ref_chars",
     "char_errors",
 )  # fmt: skip
-ROW_COUNTS = ("utterances", "wrong_utterances", "missing", "unmatched", "rejected", "duration_ms", "with_duration")
+ROW_COUNTS = (
+    "utterances",
+    "wrong_utterances",
+    "missing",
+    "unmatched",
+    "rejected",
+    "duration_ms",
+    "with_duration",
+)
 TIMING_COUNTS = ("timed_ref_tokens", "timed_hyp_tokens", "timed_hits", "on_time", "bad_times")
-EDGE_SUMS = tuple(f"{edge}_{name}" for edge in ("start", "end") for name in ("edges", "absolute_ms", "signed_ms"))
+EDGE_SUMS = tuple(
+    f"{edge}_{name}" for edge in ("start", "end") for name in ("edges", "absolute_ms", "signed_ms")
+)
 
 
 def columns(kind: pa.DataType, *names: str) -> list[pa.Field]:
@@ -55,7 +65,8 @@ WORDS = pa.schema(
     ]
 )
 MOMENT_SUMS = sums_schema(SLICE_KEY, MOMENTS)
-CLUSTER_SUMS = sums_schema((*SLICE_KEY, "cluster"), ("numerator", "denominator"))
+# A cluster's row holds just x and y, whose products must wait for all of it. Other rows have no cluster.
+UNIT_SUMS = sums_schema((*SLICE_KEY, "cluster"), MOMENTS)
 
 
 @dataclass(frozen=True)
@@ -84,8 +95,7 @@ class ScoringPlan:
         totals = (*ROW_COUNTS, *COUNTS, *HAN_COUNTS, *FLAGS, *timing_sum_names(self.tolerances) * self.timed)
         return {
             "totals": sums_schema(SLICE_KEY, totals),
-            "moments": MOMENT_SUMS,
-            "clusters": CLUSTER_SUMS,
+            "units": UNIT_SUMS,
             "histogram": sums_schema((*SLICE_KEY, "error_ms"), ("count",)),
             "confusions": sums_schema(("system", "op", "ref_token", "hyp_token"), ("count",)),
             "keywords": sums_schema(("system", "keyword"), KEYWORD_COUNTS),

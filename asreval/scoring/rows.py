@@ -11,7 +11,11 @@ from asreval.text.languages import language_code
 
 # Shards may hold one role in different types. Each type travels in a column of its own: role#0, role#1...
 VARIANT = "#"
-WORD_FIELDS = {"word": ("word", "text", "token"), "start": ("start", "start_time"), "end": ("end", "end_time")}
+WORD_FIELDS = {
+    "word": ("word", "text", "token"),
+    "start": ("start", "start_time"),
+    "end": ("end", "end_time"),
+}
 _NUMBER = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
 _NO_VALUE = r"^(|null|none|na|n/a|\*|-)$"
 
@@ -28,9 +32,7 @@ class Rows:
         self.size = batch.num_rows
         self._columns: dict[str, list[pa.Array]] = {}
         for name, column in zip(batch.schema.names, batch.columns, strict=True):
-            array = one_chunk(column)
-            array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
-            self._columns.setdefault(name.partition(VARIANT)[0], []).append(array)
+            self._columns.setdefault(name.partition(VARIANT)[0], []).append(_plain(one_chunk(column)))
 
     def __contains__(self, role: str) -> bool:
         return role in self._columns
@@ -40,15 +42,19 @@ class Rows:
 
     def text(self, role: str) -> tuple[pa.Array, Array]:
         """Strings, null where they are not UTF-8, and which those are."""
-        texts = [_as_text(array) for array in self._columns.get(role, [])] or [pa.nulls(self.size, pa.string())]
+        texts = [as_text(array) for array in self._columns.get(role, [])] or [
+            pa.nulls(self.size, pa.string())
+        ]
         return valid_utf8(texts[0] if len(texts) == 1 else pc.coalesce(*texts))
 
     def label(self, role: str) -> pa.Array:
         """An id, a name or a slice's value."""
         labels, invalid = self.text(role)
         if invalid.any():
-            raw = _as_text(self._columns[role][0]).view(pa.binary())[int(invalid.argmax())].as_py()
-            raise AsrevalError(f"the {role if role.isalpha() or role == 'utt_id' else 'slice'} value {raw!r} is not valid UTF-8")
+            raw = as_text(self._columns[role][0]).view(pa.binary())[int(invalid.argmax())].as_py()
+            raise AsrevalError(
+                f"the {role if role.isalpha() or role == 'utt_id' else 'slice'} value {raw!r} is not valid UTF-8"
+            )
         return labels
 
     def numbers(self, role: str) -> Array:
@@ -70,7 +76,7 @@ class Rows:
         terms: list[list[str] | None] | None = None
         for array in self._columns.get("keywords", []):
             if not pa.types.is_nested(array.type):
-                array = pc.split_pattern_regex(valid_utf8(_as_text(array))[0], "[,;|，；、\n]")
+                array = pc.split_pattern_regex(valid_utf8(as_text(array))[0], "[,;|，；、\n]")
             values = array.cast(pa.list_(pa.string())).cast(pa.list_(pa.binary())).to_pylist()
             lists = [value and [term.decode(errors="replace") for term in value if term] for value in values]
             terms = [old or new for old, new in zip(terms, lists, strict=True)] if terms else lists
@@ -79,7 +85,9 @@ class Rows:
     def words(self, side: str, ms_per_unit: float) -> Words:
         """A side's timed words. A row with a word that is not UTF-8 has none."""
         variants = [_as_words(array) for array in self._columns.get(f"{side}_words", [])]
-        lists = pc.coalesce(*variants) if len(variants) > 1 else (variants or [pa.nulls(self.size, _WORDS)])[0]
+        lists = (
+            pc.coalesce(*variants) if len(variants) > 1 else (variants or [pa.nulls(self.size, _WORDS)])[0]
+        )
         texts, invalid = valid_utf8(lists.flatten().field("word"))
         if invalid.any():
             spoiled = to_numpy(lists.value_parent_indices().cast(pa.int64()), np.int64)[invalid]
@@ -87,7 +95,11 @@ class Rows:
             lists = lists.take(to_arrow(np.arange(self.size), keep))
             texts = lists.flatten().field("word")
         counts = to_numpy(lists.value_lengths(), np.int32)
-        offset = np.nan_to_num(self.numbers(f"{side}_offset")).repeat(counts) * 1000 if f"{side}_offset" in self else 0
+        offset = (
+            np.nan_to_num(self.numbers(f"{side}_offset")).repeat(counts) * 1000
+            if f"{side}_offset" in self
+            else 0
+        )
         start, end = (
             to_arrow(to_numpy(times, np.float64) * ms_per_unit + offset, is_valid(times))
             for times in lists.flatten().flatten()[1:]
@@ -122,19 +134,30 @@ def as_floats(array: pa.Array) -> pa.Array:
     text = pc.ascii_lower(pc.ascii_trim_whitespace(valid_utf8(array)[0]))
     text = pc.replace_substring_regex(text, r"^(-?\d+)(?:,(\d+)|(\.\d+)?) ?s?$", r"\1\3.\2")
     text = pc.replace_substring_regex(text, r"\.$", "")
-    numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, strings(["nan"])[0]).cast(pa.float64())
+    numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, strings(["nan"])[0]).cast(
+        pa.float64()
+    )
     return pc.if_else(pc.match_substring_regex(text, _NO_VALUE), pa.nulls(len(text), pa.float64()), numbers)
 
 
-def _as_text(array: pa.Array) -> pa.Array:
+def _plain(array: pa.Array) -> pa.Array:
+    return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+
+
+def as_text(array: pa.Array) -> pa.Array:
+    array = _plain(array)
     if pa.types.is_binary(array.type) or pa.types.is_large_binary(array.type):
         return array.cast(pa.binary()).view(pa.string())
     if pa.types.is_timestamp(array.type):  # Spark hands these over in its own unit and zone
         array = array.cast(pa.timestamp("us", array.type.tz), safe=False).cast(pa.timestamp("us"))
     if pa.types.is_floating(array.type):
         array = pc.if_else(pc.is_nan(array), pa.nulls(len(array), array.type), array)
-    if pa.types.is_large_string(array.type):  # a slice of a large array can lie beyond the reach of small offsets
-        array = pa.concat_arrays([array]) if array.buffers()[2] and array.buffers()[2].size >= 2**31 else array
+    if pa.types.is_large_string(
+        array.type
+    ):  # a slice of a large array can lie beyond the reach of small offsets
+        array = (
+            pa.concat_arrays([array]) if array.buffers()[2] and array.buffers()[2].size >= 2**31 else array
+        )
     return array if array.type == pa.string() else array.cast(pa.string())
 
 
@@ -142,10 +165,15 @@ def _as_words(array: pa.Array) -> pa.Array:
     if array.null_count == len(array):
         return pa.nulls(len(array), _WORDS)
     items = array.flatten()
-    fields = dict(zip((field.name for field in items.type), items.flatten(), strict=True)) if word_fields(items.type) else {}
+    fields = (
+        dict(zip((field.name for field in items.type), items.flatten(), strict=True))
+        if word_fields(items.type)
+        else {}
+    )
     columns = {role: fields[name] for role, name in word_fields(items.type).items()} or {"word": items}
-    word = columns["word"].dictionary_decode() if pa.types.is_dictionary(columns["word"].type) else columns["word"]
     times = [as_floats(columns.get(edge, pa.nulls(len(items)))) for edge in ("start", "end")]
-    struct = pa.StructArray.from_arrays([_as_text(word), *times], fields=list(_WORDS.value_type))
-    offsets = np.r_[0, to_numpy(pc.list_value_length(array).cast(pa.int32()), np.int32).cumsum()].astype(np.int32)
+    struct = pa.StructArray.from_arrays([as_text(columns["word"]), *times], fields=list(_WORDS.value_type))
+    offsets = np.r_[0, to_numpy(pc.list_value_length(array).cast(pa.int32()), np.int32).cumsum()].astype(
+        np.int32
+    )
     return pa.ListArray.from_arrays(to_arrow(offsets), struct, type=_WORDS, mask=array.is_null())

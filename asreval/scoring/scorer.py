@@ -93,7 +93,9 @@ class Compared:
     @cached_property
     def character_counts(self) -> Counts:
         alignment = self.alignment
-        ref_chars = np.add.reduceat(self.lexicon.tokens["length"].take(alignment.ref), alignment.ref_starts, dtype=int)
+        ref_chars = np.add.reduceat(
+            self.lexicon.tokens["length"].take(alignment.ref), alignment.ref_starts, dtype=int
+        )
         char_errors = np.zeros(alignment.row_count, np.int64)
         wrong = self.token_counts["errors"].nonzero()[0]
         if len(wrong):

@@ -66,7 +66,9 @@ class SecondLook:
         which, token_starts, token_ends, form_starts, form_ends, sizes = np.array(places).reshape(-1, 6).T
         form = windows[which, 2]
         token = hyp.form_offsets[form]
-        respelled = Respelled(token + token_starts, token + token_ends, form + form_starts, form + form_ends, sizes)
+        respelled = Respelled(
+            token + token_starts, token + token_ends, form + form_starts, form + form_ends, sizes
+        )
         rows = first.hyp_ends.searchsorted(token)
         mended = respelled.carry(hyp.tokens, np.array(tokens, np.int32))
         return align(ref.tokens, mended, respelled.carry(first.match, -1), rows[run_starts(rows)]), respelled
@@ -75,7 +77,13 @@ class SecondLook:
         forms, token_id = self._lexicon.form_list, self._lexicon.token_id
         sides = ([forms[form] for form in memoryview(side).cast("i")] for side in (ref, hyp))
         return [
-            (start.hyp_token, end.hyp_token, start.hyp_form, end.hyp_form, [token_id(token) for token in tokens])
+            (
+                start.hyp_token,
+                end.hyp_token,
+                start.hyp_form,
+                end.hyp_form,
+                [token_id(token) for token in tokens],
+            )
             for start, end, tokens in self._respeller.edits(*sides)
         ]
 
@@ -86,8 +94,13 @@ class SecondLook:
         if len(unclear := (ref.kinds == Kind.UNCLEAR).nonzero()[0]):
             row_ends = np.r_[-1, ref.row_end_forms]
             row = row_ends.searchsorted(unclear)[:, None]
-            ref_soft[np.clip(unclear[:, None] + _AROUND_UNCLEAR, row_ends[row - 1] + 1, row_ends[row] - 1)] = True
-        ref_hits, hyp_hits = ref.token_forms.take(alignment.ref_hits), hyp.token_forms.take(alignment.hyp_hits)
+            ref_soft[
+                np.clip(unclear[:, None] + _AROUND_UNCLEAR, row_ends[row - 1] + 1, row_ends[row] - 1)
+            ] = True
+        ref_hits, hyp_hits = (
+            ref.token_forms.take(alignment.ref_hits),
+            hyp.token_forms.take(alignment.hyp_hits),
+        )
         trusted = (~(ref_soft.take(ref_hits) | forms["soft"].take(hyp.forms).take(hyp_hits))).nonzero()[0]
         closing = trusted.searchsorted(alignment.gaps.next_hit)
         closing = closing[run_starts(closing)]
@@ -96,7 +109,10 @@ class SecondLook:
         if closing[0] == 0:
             windows[::2, 0] = 0
 
-        (ref_wants, ref_offers), (hyp_wants, hyp_offers) = self._cues(ref, *windows[:2]), self._cues(hyp, *windows[2:])
+        (ref_wants, ref_offers), (hyp_wants, hyp_offers) = (
+            self._cues(ref, *windows[:2]),
+            self._cues(hyp, *windows[2:]),
+        )
         promising = ((ref_wants & hyp_offers) | (hyp_wants & ref_offers)) > 0
         if self._joins:
             ref_words, hyp_words = self._words(ref, *windows[:2]), self._words(hyp, *windows[2:])

@@ -25,21 +25,21 @@ def totals(slices: Sequence[Slice], counts: Mapping[str, Array]) -> Iterator[Col
 
 def uncertainty(
     slices: Sequence[Slice], cluster: pa.Array, numerator: Array, denominator: Array
-) -> Iterator[tuple[str, Columns]]:
+) -> Iterator[Columns]:
     """A row without a cluster is a unit by itself; the others wait for the rest of their cluster."""
     in_cluster = is_valid(cluster)
     alone, clustered = (~in_cluster).nonzero()[0], in_cluster.nonzero()[0]
     clusters = Coded.of(cluster)
     own_moments = moments(numerator[alone], denominator[alone])
-    sums = {"numerator": numerator[clustered], "denominator": denominator[clustered]}
+    sums = {"x": numerator[clustered], "y": denominator[clustered]}
     for part in slices:
         if len(alone):
             groups = Groups(part.codes[alone])
-            yield "moments", part.keys(alone[groups.first]) | groups.sums(own_moments)
+            yield part.keys(alone[groups.first]) | groups.sums(own_moments)
         if len(clustered):
             groups = Groups((part.codes * len(clusters.values) + clusters.codes)[clustered])
             rows = clustered[groups.first]
-            yield "clusters", part.keys(rows) | {"cluster": clusters.at(rows)} | groups.sums(sums)
+            yield part.keys(rows) | {"cluster": clusters.at(rows)} | groups.sums(sums)
 
 
 def histogram(slices: Sequence[Slice], rows: Array, errors: Array) -> Iterator[Columns]:
@@ -59,9 +59,13 @@ def confusions(compared: Compared, system: Coded) -> Columns:
     said, heard = alignment.substituted
     deleted, inserted = alignment.ref[alignment.deleted], alignment.hyp[alignment.inserted]
     size = len(compared.lexicon.token_list)
-    pairs = np.concatenate([alignment.ref[said] * np.int64(size) + alignment.hyp[heard], deleted * np.int64(size), inserted])
+    pairs = np.concatenate(
+        [alignment.ref[said] * np.int64(size) + alignment.hyp[heard], deleted * np.int64(size), inserted]
+    )
     systems = system.codes[gaps.row]
-    systems = np.concatenate([systems.repeat(sizes) for sizes in (gaps.substitutions, gaps.deletions, gaps.insertions)])
+    systems = np.concatenate(
+        [systems.repeat(sizes) for sizes in (gaps.substitutions, gaps.deletions, gaps.insertions)]
+    )
     keys, counts = np.unique(systems * size**2 + pairs, return_counts=True)
     ref, hyp = keys // size % size, keys % size
 
@@ -80,7 +84,9 @@ def confusions(compared: Compared, system: Coded) -> Columns:
 def keywords(found: Occurrences, system: Coded) -> Columns:
     terms = Coded.of(found.keyword)
     groups = Groups(system.codes[found.row] * len(terms.values) + terms.codes)
-    return {"system": system.at(found.row[groups.first]), "keyword": terms.at(groups.first)} | groups.sums(found.counts)
+    return {"system": system.at(found.row[groups.first]), "keyword": terms.at(groups.first)} | groups.sums(
+        found.counts
+    )
 
 
 def references(
@@ -94,4 +100,8 @@ def references(
     datasets = Coded.of(dataset)
     groups = Groups(system.codes * len(datasets.values) + datasets.codes)
     sums = groups.sums({"digest": digests.astype(np.int64), **counts})
-    return {"system": system.at(groups.first), "dataset": datasets.at(groups.first), "rows": groups.sizes} | sums
+    return {
+        "system": system.at(groups.first),
+        "dataset": datasets.at(groups.first),
+        "rows": groups.sizes,
+    } | sums

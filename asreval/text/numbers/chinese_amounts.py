@@ -52,7 +52,9 @@ def _figure(amount: Amount) -> Pattern:
     if amount.role == "label":
         return Choice(numerals.cardinal(whole), numerals.code(whole))
     if _is_counted(amount):
-        options = [numerals.count(whole), *([numerals.one_by_one(whole)] if whole[0] == "0" else [])]
+        # What looks like a measure word may begin the next word (13912345678对吧), so the digits stay possible.
+        may_be_code = whole[0] == "0" or (len(whole) > 2 and amount.bare and not amount.grouped)
+        options = [numerals.count(whole), *([numerals.one_by_one(whole)] if may_be_code else [])]
     elif amount.grouped or not amount.bare:
         options = [numerals.ER if whole == "2" else numerals.cardinal(whole)]
     else:

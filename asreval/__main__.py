@@ -1,0 +1,3 @@
+from asreval.cli import main
+
+raise SystemExit(main())

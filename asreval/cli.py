@@ -1,0 +1,84 @@
+"""The command line."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from asreval import __version__
+from asreval.errors import AsrevalError, UsageError
+
+# Each has a module in `asreval.commands` with `add_arguments` and `main`, imported only when it is used.
+COMMANDS = {
+    "run": "score manifests and write the tables",
+    "show": "print the alignments of the worst utterances, or of one",
+    "report": "print a run's summary, or write it as an HTML report",
+    "compare": "compare a run with an earlier one, and gate on regressions",
+    "publish": "load the report tables into PostgreSQL",
+    "normalize": "print the tokens that are scored for a text",
+    "check": "find where references break the annotation rules",
+    "convert": "write any input format as a Parquet manifest",
+}
+_FAILED, _BAD_USAGE, _INTERRUPTED = 1, 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser = argparse.ArgumentParser(
+        "asreval", description="Score speech recognition: CER, WER, SER and word times."
+    )
+    parser.add_argument("--version", action="version", version=f"asreval {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parsers = {
+        name: commands.add_parser(name, help=text, description=text) for name, text in COMMANDS.items()
+    }
+    if not arguments or arguments[0] not in COMMANDS:
+        parser.parse_args(arguments)
+        parser.error("the command comes first")
+    _start_quickly()
+    command = import_module(f"asreval.commands.{arguments[0]}")
+    command.add_arguments(parsers[arguments[0]])
+    try:
+        status = command.main(parsers[arguments[0]].parse_intermixed_args(arguments[1:]))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # as when piped into `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _FAILED
+    except (AsrevalError, OSError) as error:
+        from asreval.storage import without_credentials
+        from asreval.views.terminal import printable
+
+        print(
+            f"asreval: {printable(' '.join(without_credentials(str(error)).splitlines()))}", file=sys.stderr
+        )
+        return _BAD_USAGE if isinstance(error, UsageError) else _FAILED
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _start_quickly() -> None:
+    """Arrow imports pandas to see whether a value is a Series, which takes longer than scoring a test set.
+
+    No command passes it one, so it is shown once that there is no pandas. Spark can still import it later.
+    """
+    if "pandas" in sys.modules:
+        return
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # starting its threads takes time, and nothing here uses them
+    import pyarrow
+
+    sys.meta_path.insert(0, _NoPandas)
+    try:
+        pyarrow.scalar(0)
+    finally:
+        sys.meta_path.remove(_NoPandas)
+
+
+class _NoPandas:
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ImportError(name)

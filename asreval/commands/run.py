@@ -1,0 +1,26 @@
+import sys
+from argparse import ArgumentParser, Namespace
+
+from asreval.commands.arguments import add_settings, settings_from
+from asreval.config import OPTIONS
+from asreval.pipeline import run
+from asreval.storage import without_credentials
+from asreval.views.summary import gate_text
+
+GATE_FAILED = 3
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="FILE", help="TOML with the same settings; flags win")
+    add_settings(parser, OPTIONS)
+
+
+def main(arguments: Namespace) -> int:
+    settings = settings_from(arguments)
+    results = run(settings)
+    print(repr(results))
+    if settings.out:
+        print(f"Wrote {results.run_id} to {without_credentials(settings.out)}", file=sys.stderr)
+    if results.regressions:
+        print(f"\n{gate_text(results.regressions)}")
+    return GATE_FAILED if results.regressions else 0

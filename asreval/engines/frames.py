@@ -1,0 +1,125 @@
+"""What an engine must be able to do. The pipeline is written once, against these."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, Self
+
+import pyarrow as pa
+
+from asreval.formats.columns import ColumnPath
+from asreval.storage import InputFile, Location
+
+ROW_NUMBER = "_row"  # counts from 1 in a numbered file
+_UNMERGED_ROWS = 500_000
+
+BatchFunction = Callable[[pa.RecordBatch], Iterable[pa.Table]]
+SplitFunction = Callable[[pa.RecordBatch], Iterable[tuple[str, pa.Table]]]
+Join = Literal["inner", "left", "full"]
+
+
+@dataclass(frozen=True)
+class Text:
+    """A column as a string that keys can be compared by. With no path, the constant `default`."""
+
+    path: ColumnPath | None
+    default: str | None = None  # for a null or empty value
+    prefix: str = ""
+
+
+Selection = Mapping[str, ColumnPath | Text]
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The tables that a function gives. The first of `rows` is the large one."""
+
+    rows: Mapping[str, pa.Schema]
+    sums: Mapping[str, pa.Schema]
+
+
+class Frame(Protocol):
+    @property
+    def names(self) -> list[str]: ...
+
+    def count(self) -> int: ...
+
+    def select(self, selection: Selection) -> Self: ...
+
+    def where(self, name: str, value: str) -> Self: ...
+
+    def union(self, others: Sequence[Self]) -> Self:
+        """By name; a column that one frame lacks is null there."""
+
+    def join(self, other: Self, keys: Sequence[str], how: Join) -> Self:
+        """The keys hold no nulls, and the frames share no other column."""
+
+    def map(self, function: BatchFunction, schema: pa.Schema) -> Self: ...
+
+    def summed(self) -> Self:
+        """One row for each set of values of the string columns, with the other columns added up."""
+
+    def counted(self, key: str) -> dict[str, int]: ...
+
+    def top(self, keys: Sequence[str], by: str, limit: int) -> Self:
+        """The rows of each group that are largest in `by`. The other columns break ties."""
+
+    def bad_keys(self, keys: Sequence[str]) -> list[dict[str, Any]]:
+        """The first few keys that repeat or hold a null."""
+
+    def head(self, limit: int) -> pa.Table: ...
+
+    def collect(self) -> pa.Table: ...
+
+
+class Engine(Protocol):
+    name: str
+
+    def locate(self, uri: str) -> Location: ...
+
+    def read_parquet(self, files: Sequence[InputFile], schema: pa.Schema, numbered: bool) -> Any:
+        """A frame of these columns, of which partition columns are the last. The files agree in their types."""
+
+    def from_table(self, table: pa.Table) -> Any: ...
+
+    def split(
+        self, frame: Any, function: SplitFunction, outputs: Outputs, folder: Location | None
+    ) -> dict[str, Frame]:
+        """Apply the function once. Tables of rows are also written below `folder`; those of sums are summed."""
+
+    def files(self, folder: Location, table: str) -> Location:
+        """Where `split` wrote a table."""
+
+
+def keep(*names: str) -> dict[str, ColumnPath | Text]:
+    return {name: (name,) for name in names}
+
+
+def string_columns(schema: pa.Schema) -> list[str]:
+    return [field.name for field in schema if field.type == pa.string()]
+
+
+def summed(tables: Sequence[pa.Table]) -> pa.Table:
+    table = pa.concat_tables(tables)
+    keys = string_columns(table.schema)
+    sums = [name for name in table.schema.names if name not in keys]
+    result = table.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in sums])
+    return result.rename_columns({f"{name}_sum": name for name in sums}).select(table.schema.names)
+
+
+def with_sums_merged(
+    function: SplitFunction, batches: Iterable[pa.RecordBatch], outputs: Outputs
+) -> Iterator[tuple[str, pa.Table]]:
+    """What one worker gives for its batches: rows as they come, and sums merged, in bounded memory."""
+    pending: dict[str, list[pa.Table]] = {name: [] for name in outputs.sums}
+    sizes = dict.fromkeys(pending, 0)
+    for batch in batches:
+        for name, table in function(batch):
+            if name not in pending:
+                yield name, table
+                continue
+            pending[name].append(table)
+            sizes[name] += table.num_rows + 500  # a table's own overhead
+            if sizes[name] > _UNMERGED_ROWS:
+                yield name, summed(pending[name])
+                pending[name], sizes[name] = [], 0
+    yield from ((name, summed(tables)) for name, tables in pending.items() if tables)

@@ -1,0 +1,133 @@
+"""Spark's own file systems (HDFS, S3A, ABFS...), with the cluster's credentials, behind Arrow's interface."""
+
+import io
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import fs
+
+from asreval import storage
+from asreval.storage import Location
+
+
+def locate(jvm: Any, configuration: Any, uri: str) -> Location:
+    """A path without a scheme is on the cluster's default file system."""
+    make_path = jvm.org.apache.hadoop.fs.Path
+    filesystem = make_path(uri).getFileSystem(configuration)
+    if filesystem.getScheme() == "file":
+        return storage.locate(uri)
+    qualified = filesystem.makeQualified(make_path(uri)).toUri()
+    prefix = f"{qualified.getScheme()}://{qualified.getAuthority() or ''}"
+    return Location(fs.PyFileSystem(_Handler(jvm, filesystem, prefix)), qualified.getPath(), prefix)
+
+
+class _Handler(fs.FileSystemHandler):
+    def __init__(self, jvm: Any, filesystem: Any, prefix: str) -> None:
+        self._jvm, self._filesystem, self._prefix = jvm, filesystem, prefix
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Handler) and other._prefix == self._prefix
+
+    def _path(self, path: str) -> Any:
+        return self._jvm.org.apache.hadoop.fs.Path(self._prefix + path)
+
+    def get_type_name(self) -> str:
+        return "hadoop"
+
+    def normalize_path(self, path: str) -> str:
+        return path
+
+    def get_file_info(self, paths: list[str]) -> list[fs.FileInfo]:
+        return [
+            _info(path, self._filesystem.getFileStatus(self._path(path)))
+            if self._filesystem.exists(self._path(path))
+            else fs.FileInfo(path, fs.FileType.NotFound)
+            for path in paths
+        ]
+
+    def get_file_info_selector(self, selector: fs.FileSelector) -> list[fs.FileInfo]:
+        folder = selector.base_dir.rstrip("/")
+        if not self._filesystem.exists(self._path(selector.base_dir)):
+            return []
+        statuses = self._filesystem.listStatus(self._path(selector.base_dir))
+        entries = [_info(f"{folder}/{status.getPath().getName()}", status) for status in statuses]
+        below = [fs.FileSelector(entry.path, recursive=True) for entry in entries if selector.recursive and not entry.is_file]
+        return entries + [entry for inner in below for entry in self.get_file_info_selector(inner)]
+
+    def create_dir(self, path: str, recursive: bool) -> None:
+        self._filesystem.mkdirs(self._path(path))
+
+    def delete_dir(self, path: str) -> None:
+        self._filesystem.delete(self._path(path), True)
+
+    delete_file = delete_dir
+
+    def move(self, src: str, dest: str) -> None:
+        if not self._filesystem.rename(self._path(src), self._path(dest)):
+            raise OSError(f"cannot move {src} to {dest}")
+
+    def open_input_file(self, path: str) -> pa.PythonFile:
+        size = self._filesystem.getFileStatus(self._path(path)).getLen()
+        return pa.PythonFile(_Reader(self._jvm, self._filesystem.open(self._path(path)), size), "r")
+
+    open_input_stream = open_input_file
+
+    def open_output_stream(self, path: str, metadata: object) -> pa.PythonFile:
+        return pa.PythonFile(_Writer(self._filesystem.create(self._path(path))), "w")
+
+    def _unsupported(self, *arguments: object, **options: object) -> None:
+        raise NotImplementedError
+
+    copy_file = delete_dir_contents = delete_root_dir_contents = open_append_stream = _unsupported
+
+
+def _info(path: str, status: Any) -> fs.FileInfo:
+    if status.isDirectory():
+        return fs.FileInfo(path, fs.FileType.Directory)
+    return fs.FileInfo(path, fs.FileType.File, size=status.getLen())
+
+
+class _Reader(io.RawIOBase):
+    def __init__(self, jvm: Any, stream: Any, size: int) -> None:
+        self._read_bytes = jvm.org.apache.commons.io.IOUtils.toByteArray
+        self._stream, self._size, self._position = stream, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    seekable = readable
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def read(self, size: int = -1) -> bytes:
+        left = self._size - self._position
+        size = left if size < 0 else min(size, left)
+        if size <= 0:
+            return b""
+        self._stream.seek(self._position)
+        self._position += size
+        return bytes(self._read_bytes(self._stream, size))
+
+    def close(self) -> None:
+        if not self.closed:
+            self._stream.close()
+        super().close()
+
+
+class _Writer(io.RawIOBase):
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        self._stream.write(bytearray(content))
+        return len(content)
+
+    def close(self) -> None:
+        if not self.closed:
+            self._stream.close()
+        super().close()

@@ -1,0 +1,198 @@
+"""The engine that works in this process, on Arrow tables, with a forked worker for each core."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from asreval.arrays import strings, to_arrow
+from asreval.engines.frames import (
+    ROW_NUMBER,
+    BatchFunction,
+    Frame,
+    Join,
+    Outputs,
+    Selection,
+    SplitFunction,
+    Text,
+    summed,
+    with_sums_merged,
+)
+from asreval.engines.workers import core_count, in_workers
+from asreval.formats import parquet
+from asreval.formats.columns import ColumnPath
+from asreval.storage import InputFile, Location, locate
+
+_SMALLEST_TASK_BYTES = 1_500_000  # below this a worker costs more than it saves
+_LARGEST_TASK_BYTES = 32_000_000
+_MAPPED_ROWS = 250_000
+_SHOWN_KEYS = 5
+
+
+def _constant(value: str | None, size: int) -> pa.Array:
+    return pa.nulls(size, pa.string()) if value is None else pa.repeat(strings([value])[0], size)
+
+
+class LocalFrame:
+    def __init__(self, table: pa.Table | Callable[[Sequence[str] | None], pa.Table]) -> None:
+        """From a table, or from a function that reads some columns of one, or all for None."""
+        self._source = table
+
+    @cached_property
+    def table(self) -> pa.Table:
+        return self._source(None) if callable(self._source) else self._source
+
+    @property
+    def names(self) -> list[str]:
+        return self.table.schema.names
+
+    def count(self) -> int:
+        return self.table.num_rows
+
+    def select(self, selection: Selection) -> Self:
+        paths = [wanted.path if isinstance(wanted, Text) else wanted for wanted in selection.values()]
+        table = self._source(sorted({path[0] for path in paths if path})) if callable(self._source) else self.table
+
+        def at(path: ColumnPath) -> pa.ChunkedArray:
+            return pc.struct_field(table[path[0]], list(path[1:])) if path[1:] else table[path[0]]
+
+        def text(wanted: Text) -> pa.Array | pa.ChunkedArray:
+            if wanted.path is None:
+                return _constant(wanted.default, table.num_rows)
+            column = at(wanted.path).cast(pa.string())
+            if wanted.prefix:
+                column = pc.binary_join_element_wise(strings([wanted.prefix])[0], column, strings([""])[0])
+            is_given = pc.coalesce(pc.binary_length(column).cast(pa.bool_()), to_arrow(np.zeros(1, bool))[0])
+            return column if pc.all(is_given).as_py() else pc.if_else(is_given, column, _constant(wanted.default, 1)[0])
+
+        columns = [text(wanted) if isinstance(wanted, Text) else at(wanted) for wanted in selection.values()]
+        return type(self)(pa.Table.from_arrays(columns, list(selection)))
+
+    def where(self, name: str, value: str) -> Self:
+        return type(self)(self.table.filter(pc.equal(self.table[name], strings([value])[0])))
+
+    def union(self, others: Sequence[Self]) -> Self:
+        return type(self)(pa.concat_tables([frame.table for frame in (self, *others)], promote_options="default"))
+
+    def join(self, other: Self, keys: Sequence[str], how: Join) -> Self:
+        # Arrow's join cannot carry lists, so it joins row numbers.
+        left, right = (
+            frame.table.select(keys).append_column(side, to_arrow(np.arange(frame.count())))
+            for side, frame in (("left", self), ("right", other))
+        )
+        pairs = left.join(right, list(keys), join_type=how if how == "inner" else f"{how} outer")
+        pairs = pairs.sort_by([("left", "ascending"), ("right", "ascending")])
+        columns = {key: pairs[key] for key in keys}
+        for side, frame in (("left", self), ("right", other)):
+            for name in frame.names:
+                if name not in keys:
+                    column = frame.table[name]
+                    is_large = column.type == pa.string() and column.nbytes > 2**28
+                    columns[name] = (column.cast(pa.large_string()) if is_large else column).take(pairs[side])
+        return type(self)(pa.Table.from_arrays(list(columns.values()), list(columns)))
+
+    def map(self, function: BatchFunction, schema: pa.Schema) -> Self:
+        tables = [table for batch in self.table.to_batches(_MAPPED_ROWS) if len(batch) for table in function(batch)]
+        return type(self)(pa.concat_tables(tables) if tables else pa.Table.from_batches([], schema))
+
+    def summed(self) -> Self:
+        return type(self)(summed([self.table]))
+
+    def counted(self, key: str) -> dict[str, int]:
+        return {entry["values"]: entry["counts"] for entry in self.table[key].value_counts().to_pylist()}
+
+    def top(self, keys: Sequence[str], by: str, limit: int) -> Self:
+        order = [(by, "descending"), *((name, "ascending") for name in self.names if name not in (*keys, by))]
+        groups = self.table.select(keys).append_column("row", to_arrow(np.arange(self.count())))
+        kept = [self.table.slice(0, 0)]
+        for rows in groups.group_by(keys, use_threads=False).aggregate([("row", "list")])["row_list"]:
+            group = self.table.take(rows.values)
+            kept.append(group.take(pc.select_k_unstable(group, limit, order)) if len(group) > limit else group)
+        return type(self)(pa.concat_tables(kept))
+
+    def bad_keys(self, keys: Sequence[str]) -> list[dict[str, Any]]:
+        table = self.table.select(keys)
+        has_null = any(column.null_count for column in table.columns)
+        counts = table.group_by(keys, use_threads=False).aggregate([([], "count_all")])
+        if len(counts) == len(table) and not has_null:
+            return []
+        is_bad = pc.field("count_all") > 1
+        for key in keys:
+            is_bad |= pc.field(key).is_null()
+        bad = counts.filter(is_bad).sort_by([(key, "ascending") for key in keys])
+        return bad.select(keys).slice(0, _SHOWN_KEYS).to_pylist()
+
+    def head(self, limit: int) -> pa.Table:
+        return self.table.slice(0, limit)
+
+    def collect(self) -> pa.Table:
+        return self.table
+
+
+class LocalEngine:
+    name = "local"
+
+    def locate(self, uri: str) -> Location:
+        return locate(uri)
+
+    def read_parquet(self, files: Sequence[InputFile], schema: pa.Schema, numbered: bool) -> LocalFrame:
+        def read(file: InputFile) -> pa.Table:
+            table = parquet.read(file.location, schema.names)
+            for name in schema.names:
+                if name not in table.schema.names:
+                    table = table.append_column(name, _constant(file.partitions[name], table.num_rows))
+            return table.append_column(ROW_NUMBER, to_arrow(np.arange(len(table)) + 1)) if numbered else table
+
+        return LocalFrame(pa.concat_tables(map(read, files), promote_options="default"))
+
+    def from_table(self, table: pa.Table) -> LocalFrame:
+        return LocalFrame(table)
+
+    def split(
+        self, frame: LocalFrame, function: SplitFunction, outputs: Outputs, folder: Location | None
+    ) -> dict[str, Frame]:
+        def work(part: pa.Table) -> list[tuple[str, pa.Table | pa.Buffer]]:
+            found: dict[str, list[pa.Table]] = {}
+            for name, table in with_sums_merged(function, part.combine_chunks().to_batches(), outputs):
+                found.setdefault(name, []).append(table)
+            tables = [(name, pa.concat_tables(parts)) for name, parts in found.items()]
+            # Workers encode, and this process writes: the clients of object stores do not survive a fork.
+            return [(name, parquet.encode(t) if folder and name in outputs.rows else t) for name, t in tables]
+
+        schemas = {**outputs.rows, **outputs.sums}
+        results = {name: [pa.Table.from_batches([], schema)] for name, schema in schemas.items()}
+        for index, result in enumerate(in_workers(work, _tasks(frame.table))):
+            for name, content in result:
+                if folder and isinstance(content, pa.Buffer):
+                    (folder / name / f"{index:06}.parquet").write_bytes(content)
+                else:
+                    results[name].append(content)
+        frames: dict[str, Frame] = {name: LocalFrame(summed(results[name])) for name in outputs.sums}
+        for name, schema in outputs.rows.items():
+            frames[name] = _written(folder / name, schema) if folder else LocalFrame(pa.concat_tables(results[name]))
+        return frames
+
+    def files(self, folder: Location, table: str) -> Location:
+        return folder / table
+
+
+def _written(folder: Location, schema: pa.Schema) -> LocalFrame:
+    return LocalFrame(lambda names: parquet.read_all([folder.at(e.path) for e in folder.entries()], schema, names))
+
+
+def _tasks(table: pa.Table) -> list[pa.Table]:
+    """Slices of about equal size in bytes, at least one for each core that is worth starting."""
+    size = table.nbytes
+    cores = max(min(core_count(), size // _SMALLEST_TASK_BYTES), 1)
+    count = cores * -(-size // (cores * _LARGEST_TASK_BYTES))
+    if count <= 1:
+        return [table]
+    # Rows differ in size, so the cuts follow the sizes of many small slices.
+    marks = np.unique(np.linspace(0, len(table), 16 * count + 1).astype(int))
+    sizes = np.cumsum([0, *(table.slice(start, length).nbytes for start, length in zip(marks, np.diff(marks), strict=False))])
+    cuts = np.unique(marks[np.rint(np.interp(np.linspace(0, sizes[-1], count + 1), sizes, np.arange(len(marks)))).astype(int)])
+    cuts = np.unique([0, *cuts, len(table)])
+    return [table.slice(start, length) for start, length in zip(cuts, np.diff(cuts), strict=False)]

@@ -1,0 +1,142 @@
+"""Scoring texts that are already in memory, paired by position."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from asreval.arrays import Array, build_table, is_valid, one_chunk, strings, to_arrow
+from asreval.errors import AsrevalError, UsageError
+from asreval.scoring.alignment import MAX_TOKENS
+from asreval.scoring.batch import in_parts
+from asreval.scoring.outputs import COUNTS, UTTERANCES
+from asreval.scoring.rates import error_rates
+from asreval.scoring.rows import as_text, filled, valid_utf8
+from asreval.scoring.scorer import Compared, family_of, scorer_for
+from asreval.text.languages import language_code
+from asreval.text.profiles import Profile
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PAIR_COLUMNS = pa.schema(
+    [UTTERANCES.field(name) for name in ("ref", "hyp", "ref_norm", "hyp_norm", "ops", *COUNTS, "wer", "cer")]
+)
+
+
+class Score:
+    """Corpus figures, pooled over the pairs. A rate is None where there is nothing to divide by.
+
+    The counts are attributes: `ref_tokens`, `hyp_tokens`, `hits`, `substitutions`, `deletions`, `insertions`,
+    `errors`, `ref_chars` and `char_errors`. Each figure is worked out when it is first asked for.
+    """
+
+    def __init__(self, refs: pa.Array, hyps: pa.Array, parts: list[Compared], profile: Profile) -> None:
+        self._refs, self._hyps, self._parts, self._profile = refs, hyps, parts, profile
+
+    def counts(self, name: str) -> Array:
+        """One of the counts, for each utterance."""
+        of_characters = name in ("ref_chars", "char_errors")
+        parts = [
+            (part.character_counts if of_characters else part.token_counts)[name] for part in self._parts
+        ]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def __getattr__(self, name: str) -> int:
+        if name not in COUNTS:
+            raise AttributeError(name)
+        return int(self.counts(name).sum())
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *COUNTS]
+
+    @property
+    def wer(self) -> float | None:
+        return self.errors / tokens if (tokens := self.ref_tokens) else None
+
+    @property
+    def cer(self) -> float | None:
+        return self.char_errors / characters if (characters := self.ref_chars) else None
+
+    @property
+    def ser(self) -> float:
+        return float((self.counts("errors") > 0).mean())
+
+    @property
+    def missing(self) -> int:
+        """Hypotheses that were null or not UTF-8, and count as all deletions."""
+        return self._hyps.null_count
+
+    @property
+    def signature(self) -> str:
+        return self._profile.signature()
+
+    def table(self) -> pa.Table:
+        """`utterances`, as an Arrow table."""
+        counts = {name: self.counts(name) for name in COUNTS}
+        texts = [part.texts() for part in self._parts]
+        columns = {name: pa.chunked_array([part[name] for part in texts]) for name in texts[0]}
+        columns |= {"ref": self._refs, "hyp": self._hyps, **counts, **error_rates(counts)}
+        return build_table(PAIR_COLUMNS, columns, len(self._refs))
+
+    @cached_property
+    def utterances(self) -> "pd.DataFrame":
+        return self.table().to_pandas()
+
+    def _figures(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("wer", "cer", "ser", *COUNTS)}
+
+    def __repr__(self) -> str:
+        return f"Score({', '.join(f'{name}={value}' for name, value in self._figures().items())})"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        return pd.DataFrame([self._figures()]).to_html(index=False)
+
+
+def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None) -> Score:
+    said, heard = _as_array(refs), _as_array(hyps)
+    if len(said) != len(heard) or not len(said):
+        raise UsageError(f"expected one hypothesis for each reference, but got {len(said)} and {len(heard)}")
+    if said.null_count:
+        raise AsrevalError(f"reference {is_valid(said).argmin()} is null or not valid UTF-8")
+    language, parts, done = language_code(lang), [], 0
+    batches = (
+        in_parts(pa.record_batch([said, filled(heard)], ["ref", "hyp"]))
+        if len(said) > 1
+        else [(said, filled(heard))]
+    )
+    for batch in batches:
+        scorer = scorer_for(profile, family_of(language))
+        languages = np.full(len(batch[0]), language)
+        ref = scorer.tokenize(batch[0], languages)
+        if len(ref.tokens) > MAX_TOKENS and (too_long := ref.row_lengths() > MAX_TOKENS).any():
+            raise AsrevalError(f"reference {done + too_long.argmax()} has over {MAX_TOKENS:,} tokens")
+        parts.append(scorer.compare(ref, scorer.tokenize(batch[1], languages)))
+        done += len(languages)
+    return Score(said, heard, parts, profile)
+
+
+def _as_array(texts: Any) -> pa.Array:
+    if isinstance(texts, pa.Array | pa.ChunkedArray):
+        return valid_utf8(as_text(one_chunk(texts)))[0]
+    values = [texts] if texts is None or isinstance(texts, str | bytes) else texts
+    if hasattr(values, "isna"):
+        values = values.to_numpy(object, na_value=None)
+    values = values if isinstance(values, list) else list(values)
+    try:
+        return strings(values)
+    except (AttributeError, TypeError):
+        pass
+    # NaN is how pandas says that a value is missing.
+    given = np.array([value is not None and value == value for value in values])
+    if odd := [
+        value
+        for value, is_given in zip(values, given, strict=True)
+        if is_given and not isinstance(value, str)
+    ]:
+        raise UsageError(f"expected strings, but got {type(odd[0]).__name__}: {odd[0]!r:.60}")
+    texts = strings([value if is_given else "" for value, is_given in zip(values, given, strict=True)])
+    return texts.take(to_arrow(np.arange(len(values)), given))
