@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from asreval.scoring.pairs import Score, score_pairs
 from asreval.scoring.explaining import Explanation, explain_text, normalize_texts
+from asreval.scoring.pairs import Score, score_pairs
 from asreval.text.profiles import ProfileLike, load_profile
 
 if TYPE_CHECKING:

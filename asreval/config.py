@@ -200,6 +200,12 @@ class Settings:
     def read_options(self) -> ReadOptions:
         return ReadOptions(self.format, self.encoding, self.tier, self.column)
 
+    def require_both_sides(self) -> None:
+        if bool(self.manifests) == (self.ref is not None or bool(self.hyp)):
+            raise UsageError("give either manifests that hold both sides, or --ref with --hyp")
+        if (self.ref is None) != (not self.hyp):
+            raise UsageError("--ref and --hyp go together")
+
     def as_record(self) -> dict[str, Any]:
         """Plain values for the `runs` table, free of credentials."""
 

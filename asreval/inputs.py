@@ -18,6 +18,7 @@ from asreval.errors import AsrevalError, UsageError
 from asreval.formats import parquet
 from asreval.formats.columns import Side, find_roles
 from asreval.formats.options import ReadOptions
+from asreval.formats.reading import notes_of
 from asreval.storage import InputFile, list_files, without_credentials
 
 _EXECUTOR_BYTES = 64_000_000  # larger text input is read by Spark's executors
@@ -44,7 +45,8 @@ class Input:
             shard.select(keep(*shard.schema.names)).collect() if shard.table is None else shard.table
             for shard in self.shards
         ]
-        return pa.concat_tables(tables, promote_options="permissive")
+        table = pa.concat_tables(tables, promote_options="permissive")
+        return table.replace_schema_metadata(self.shards[0].schema.metadata)
 
     @property
     def stem(self) -> str:
@@ -65,7 +67,9 @@ def open_input(engine: Engine, data: Any, side: Side, options: ReadOptions) -> I
     name = without_credentials(data)
     kind, files = formats.detect(list_files(engine.locate(data)), options)
     if kind == "parquet":
-        return Input(name, _parquet_shards(engine, name, files, side, options))
+        shards = _parquet_shards(engine, name, files, side, options)
+        # A converted file remembers the format that it came from.
+        return Input(name, shards, notes_of(pa.Table.from_batches([], shards[0].schema)).get("format", kind))
     if engine.name == "spark" and sum(file.size for file in files) > _EXECUTOR_BYTES:
         from asreval.engines.spark_text import read_on_executors
 
@@ -161,7 +165,7 @@ def _footer(file: InputFile) -> tuple[pa.Schema, int]:
         partitions = [
             pa.field(name, pa.string()) for name in file.partitions if name not in opened.schema_arrow.names
         ]
-        return pa.schema(own + partitions), opened.metadata.num_rows
+        return pa.schema(own + partitions, opened.schema_arrow.metadata), opened.metadata.num_rows
 
 
 def fitted(engine: Engine, ref: Input, hyp: Input) -> Input:

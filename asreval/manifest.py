@@ -1,14 +1,13 @@
 """The inputs of a run as one manifest, with a row for each key and a column for each role."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from asreval.config import Settings
 from asreval.engines.frames import ROW_NUMBER, Engine, Frame, Text, keep
-from asreval.errors import AsrevalError, UsageError
+from asreval.errors import AsrevalError
 from asreval.formats.columns import ROLES, ColumnPath, Side, comparable, find_column, find_roles, type_at
 from asreval.inputs import Input, Shard, fitted, open_input
 from asreval.scoring.outputs import KEY
@@ -55,8 +54,9 @@ class _Source:
         return self.roles.get(name) or find_column(self.shard.schema, name)
 
 
-def build_manifest(engine: Engine, settings: Settings, sides: Collection[str] = ("ref", "hyp")) -> Manifest:
-    return _Builder(engine, settings).build(sides)
+def build_manifest(engine: Engine, settings: Settings) -> Manifest:
+    """With references and no hypotheses, the manifest holds just the references."""
+    return _Builder(engine, settings).build()
 
 
 class _Builder:
@@ -66,9 +66,9 @@ class _Builder:
         self._variants: dict[str, list[pa.DataType]] = {}
         self._numbered: Counter[str | None] = Counter()
 
-    def build(self, sides: Collection[str]) -> Manifest:
+    def build(self) -> Manifest:
         settings = self._settings
-        self._open(sides)
+        self._open()
         names = [name for crossed in settings.by for name in crossed] + list(settings.bins)
         slice_columns = tuple(dict.fromkeys(name for name in names if name not in _OWN_SLICES))
         cluster = settings.cluster_by or next(
@@ -98,7 +98,7 @@ class _Builder:
         )
         if "hyp" in frames:
             self._pair(manifest, frames["ref"], frames["hyp"])
-        elif "hyp" in sides:
+        elif "paired" in frames:
             self._require_unique(
                 manifest.frame, [key for key in KEY if key in manifest.frame.names], "paired"
             )
@@ -110,12 +110,8 @@ class _Builder:
         manifest.frame = manifest.frame.select(final)
         return manifest
 
-    def _open(self, sides: Collection[str]) -> None:
+    def _open(self) -> None:
         settings, options = self._settings, self._settings.read_options
-        if "hyp" in sides and bool(settings.manifests) == (settings.ref is not None or bool(settings.hyp)):
-            raise UsageError("give either manifests that hold both sides, or --ref with --hyp")
-        if "hyp" in sides and (settings.ref is None) != (not settings.hyp):
-            raise UsageError("--ref and --hyp go together")
         for name, data in settings.manifests:
             self._add(open_input(self._engine, data, "paired", options), "paired", name)
         if settings.ref is not None:
@@ -141,6 +137,11 @@ class _Builder:
     ) -> None:
         for shard in source.shards:
             roles = find_roles(shard.schema, side, self._settings.column, shard.name)
+            if side in ("ref", "hyp") and self._settings.hyp and "utt_id" not in roles:
+                raise AsrevalError(
+                    f"{shard.name}: no id column to join on; columns found: {', '.join(shard.schema.names)}. "
+                    "Name it with --column utt_id=NAME"
+                )
             self._sources.append(_Source(shard, side, roles, system, default))
 
     def _holder(

@@ -14,7 +14,7 @@ import pyarrow as pa
 from asreval import __version__
 from asreval.arrays import build_table, strings, to_arrow
 from asreval.config import MS_PER_UNIT, Settings
-from asreval.engines.frames import Engine, Frame, Outputs, Text, keep
+from asreval.engines.frames import Engine, Frame, Outputs, keep
 from asreval.engines.local import LocalEngine
 from asreval.errors import AsrevalError, UsageError
 from asreval.formats.options import ReadOptions
@@ -23,6 +23,7 @@ from asreval.manifest import Manifest, build_manifest
 from asreval.results import Results
 from asreval.scoring.batch import score_batch
 from asreval.scoring.outputs import ScoringPlan
+from asreval.scoring.slicing import all_slices
 from asreval.storage import Location, is_uri, list_files, locate
 from asreval.tables import checks
 from asreval.tables.commit import staged_run
@@ -38,6 +39,7 @@ SPARK_ABOVE_BYTES = 500_000_000
 
 def run(settings: Settings) -> Results:
     started = time.monotonic()
+    settings.require_both_sides()
     gate = Gate(settings.max_regression, settings.max_timing_regression)
     if gate.is_set and not settings.baseline:
         raise UsageError("a regression limit needs --baseline SYSTEM; across runs, use asreval compare")
@@ -111,12 +113,10 @@ def _is_large(settings: Settings) -> bool:
 
 
 def _plan(engine: Engine, settings: Settings, manifest: Manifest) -> ScoringPlan:
-    by = [("lang",), *[("dataset",)] * manifest.has_dataset, *settings.by]
-    by += [(name,) for name in settings.bins if not any(name in crossed for crossed in settings.by)]
     terms = settings.keywords or ()
     return ScoringPlan(
         profile=settings.profile,
-        by=tuple(dict.fromkeys(by)),
+        by=all_slices(settings.by, settings.bins, manifest.has_dataset),
         slice_columns=manifest.slice_columns,
         ranges=manifest.ranges,
         keywords=_read_terms(engine.locate(terms), settings.read_options)

@@ -6,6 +6,7 @@ from typing import Any
 
 from asreval.config import OPTIONS, Settings, load_settings
 
+GATE_FAILED = 3  # the exit status
 READING = ("column", "format", "encoding", "tier")
 
 

@@ -1,13 +1,11 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from asreval.commands.arguments import add_settings, settings_from
+from asreval.commands.arguments import GATE_FAILED, add_settings, settings_from
 from asreval.config import OPTIONS
 from asreval.pipeline import run
 from asreval.storage import without_credentials
 from asreval.views.summary import gate_text
-
-GATE_FAILED = 3
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -105,6 +105,4 @@ def find_roles(schema: pa.Schema, side: Side, given: Mapping[str, str], source: 
     for name in sides:
         if name not in roles and f"{name}_words" not in roles:
             raise AsrevalError(f"{source}: no {name} column; {found}. Name it with --column {name}=NAME")
-    if side in ("ref", "hyp") and "utt_id" not in roles:
-        raise AsrevalError(f"{source}: no id column to join on; {found}. Name it with --column utt_id=NAME")
     return roles

@@ -125,7 +125,7 @@ def _scored(
     timing: Columns = timed.texts() | timing_rates(counts, plan.headline_tolerance) if timed else {}
     yield "utterances", {
         **key,
-        **{"lang": labels["lang"], "cluster": cluster, "slices": _as_map(plan, labels), "duration": duration},
+        "lang": labels["lang"], "cluster": cluster, "slices": _as_map(plan, labels), "duration": duration,
         **{side: _readable(text) for side, text in texts.items()},
         **compared.texts(),
         **counts,

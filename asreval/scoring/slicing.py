@@ -1,6 +1,6 @@
 """Slices: which group of each `--by` a row falls in, and sums per group."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -18,6 +18,15 @@ _STEPS = [step * 10.0**power for power in range(-1, 7) for step in (1, 2, 5)]
 # Edges that suit any scale without a look at the data: ... -1, 0, 0.1, 0.2, 0.5, 1, 2, 5, 10 ...
 ANY_SCALE = tuple([-step for step in reversed(_STEPS)] + [0.0] + _STEPS)
 WHOLE_SCALE = tuple(edge for edge in ANY_SCALE if edge == int(edge))
+
+
+def all_slices(
+    by: Sequence[Sequence[str]], binned: Iterable[str], has_dataset: bool
+) -> tuple[tuple[str, ...], ...]:
+    """The user's slices, after those that every run has. A column with bins is sliced by even if not asked for."""
+    slices = [("lang",), *[("dataset",)] * has_dataset, *map(tuple, by)]
+    slices += [(name,) for name in binned if not any(name in crossed for crossed in by)]
+    return tuple(dict.fromkeys(slices))
 
 
 def range_labels(values: Array, edges: Sequence[float]) -> pa.Array:

@@ -1,14 +1,23 @@
 """Paired comparisons of systems, overall and by slice, and the regression gate."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, build_table, is_valid, numeric_columns, one_chunk, strings, to_arrow
+from asreval.arrays import (
+    Array,
+    build_table,
+    is_valid,
+    numeric_columns,
+    one_chunk,
+    strings,
+    to_arrow,
+    to_numpy,
+)
 from asreval.engines.frames import Frame, Text, keep
 from asreval.formats.columns import ColumnPath
 from asreval.scoring import tallies
@@ -32,8 +41,8 @@ _COMPARED = (
 )
 _DESCRIBING = ("lang", "cluster", "slices", "ref_tokens", "timed_ref_tokens")
 # Each measure is a ratio of sums. Its name goes before the system's, so one table of moments holds them all.
-_WER, _MAE, _UNTIMED, _COUNT = "wmuc"
-_MICROSECONDS = 1000
+_WER, _MAE, _UNTIMED, _COUNT, _OWN_MAE, _BASE_MAE = "wmucob"
+_TESTED = (_WER, _MAE, _UNTIMED)
 
 
 def pair_with_baseline(
@@ -70,9 +79,8 @@ def _differences(batch: pa.RecordBatch) -> dict[str, tuple[Array, Array]]:
         total, base_total = (
             sums[f"{side}start_absolute_ms"] + sums[f"{side}end_absolute_ms"] for side in ("", BASE)
         )
-        weight = base_edges * (edges > 0)
-        gain = (total / np.maximum(edges, 1) - base_total / np.maximum(base_edges, 1)) * weight
-        differences[_MAE] = (np.rint(gain * _MICROSECONDS).astype(np.int64), weight)
+        differences[_MAE] = (total - base_total, base_edges)
+        differences[_OWN_MAE], differences[_BASE_MAE] = (total, edges), (base_total, base_edges)
         untimed, base_untimed = (sums[f"{side}hits"] - sums[f"{side}timed_hits"] for side in ("", BASE))
         lost = np.where(is_absent, sums[BASE + "timed_hits"], untimed - base_untimed)
         differences[_UNTIMED] = (lost * (sums["timed_ref_tokens"] > 0), sums["timed_ref_tokens"])
@@ -83,12 +91,13 @@ def _tally(by: Sequence[tuple[str, ...]], batch: pa.RecordBatch) -> Iterator[pa.
     columns = {name: batch[name] for name in ("system", "dataset", "utt_id", "lang")}
     for name in {name for crossed in by for name in crossed} - set(columns):
         columns[name] = pc.map_lookup(batch["slices"], strings([name])[0], "first")
+    timed_rows = to_numpy(batch["timed_ref_tokens"], np.int64).nonzero()[0]
     for measure, (numerator, denominator) in _differences(batch).items():
-        rows = denominator.nonzero()[0] if measure in (_MAE, _UNTIMED) else np.arange(len(batch))
+        rows = np.arange(len(batch)) if measure in (_WER, _COUNT) else timed_rows
         chosen = {name: column.take(to_arrow(rows)) for name, column in columns.items()}
         system = pc.binary_join_element_wise(strings([measure])[0], chosen["system"], strings([""])[0])
         cluster = (
-            batch["cluster"].take(to_arrow(rows)) if measure != _COUNT else pa.nulls(len(rows), pa.string())
+            batch["cluster"].take(to_arrow(rows)) if measure in _TESTED else pa.nulls(len(rows), pa.string())
         )
         slices = list(slices_of_rows(system, chosen, by))
         for sums in tallies.uncertainty(slices, cluster, numerator[rows], denominator[rows]):
@@ -105,13 +114,19 @@ def comparison_table(pairs: Frame, by: Sequence[tuple[str, ...]], baseline_of: M
     counts = in_order(of(_COUNT), *SLICE_KEY)
     columns = {key: counts[key] for key in SLICE_KEY} | {"utterances": counts["x"], "ref_tokens": counts["y"]}
     columns["baseline"] = strings([baseline_of[system] for system in counts["system"].to_pylist()])
-    for measure, prefix, scale in ((_WER, "", 1), (_MAE, "mae_", _MICROSECONDS), (_UNTIMED, "untimed_", 1)):
-        estimate = Estimate.of(numeric_columns(of(measure).take(places_in(counts, of(measure)))))
-        columns.setdefault("clusters", estimate.units)
+
+    def estimate_of(measure: str) -> Estimate:
+        return Estimate.of(numeric_columns(of(measure).take(places_in(counts, of(measure)))))
+
+    wer = estimate_of(_WER)
+    # Each system's MAE is over its own edges; the paired differences give only the spread.
+    mae = replace(estimate_of(_MAE), value=estimate_of(_OWN_MAE).value - estimate_of(_BASE_MAE).value)
+    columns["clusters"] = wer.units
+    for prefix, estimate in (("", wer), ("mae_", mae), ("untimed_", estimate_of(_UNTIMED))):
         columns |= {
-            f"{prefix}delta": estimate.value / scale,
-            f"{prefix}delta_low": (estimate.value - estimate.margin) / scale,
-            f"{prefix}delta_high": (estimate.value + estimate.margin) / scale,
+            f"{prefix}delta": estimate.value,
+            f"{prefix}delta_low": estimate.value - estimate.margin,
+            f"{prefix}delta_high": estimate.value + estimate.margin,
             f"{prefix}p_value": estimate.p_value(),
         }
     return build_table(SCHEMAS["comparisons"], columns, len(counts))

@@ -14,12 +14,12 @@ Row = dict[str, Any]
 RATE_NAMES = {"word": "WER", "char": "CER", "mixed": "MER"}
 _MOST_SLICES = 40
 _NOTES = {
-    "missing": "had no hypothesis and count as all deletions",
-    "unmatched": "had no reference and are in `rejects`",
-    "rejected": "had an unusable reference and are in `rejects`",
-    "hallucinations": "have speech where the reference has none",
-    "loops": "have a repetition loop",
-    "long_deletions": "have a long run of deletions",
+    "missing": "with no hypothesis, scored as all deletions",
+    "unmatched": "with no reference, left in `rejects`",
+    "rejected": "with an unusable reference, left in `rejects`",
+    "hallucinations": "with speech where the reference has none",
+    "loops": "with a repetition loop",
+    "long_deletions": "with a long run of deletions",
 }
 
 
@@ -85,7 +85,9 @@ def _informative(rows: list[Row]) -> list[Row]:
     """Less the slices with a single value, which repeat the overall figure."""
     values: dict[str, set[str]] = {}
     for row in rows:
-        values.setdefault(row["slice"], set()).add(row["value"])
+        values.setdefault(row["slice"], set()).update(
+            [row["value"]] if row["ref_tokens"] or row["slice"] != "lang" else []
+        )
     return [row for row in rows if row["slice"] == "all" or len(values[row["slice"]]) > 1]
 
 
@@ -129,7 +131,7 @@ def _sections(tables: Mapping[str, pa.Table]) -> Iterator[Section | str]:
         yield comparison_section(tables["comparisons"])
 
     notes = [
-        f"{row['system']}: {row[name]:,} of the utterances {note}."
+        f"{row['system']}: {row[name]:,} {'row' if row[name] == 1 else 'rows'} {note}."
         for row in summary
         for name, note in _NOTES.items()
         if row[name]

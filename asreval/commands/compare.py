@@ -1,0 +1,51 @@
+import textwrap
+from argparse import ArgumentParser, Namespace
+
+from asreval.commands.arguments import GATE_FAILED, add_run_choice, add_settings
+from asreval.config import load_settings
+from asreval.storage import locate
+from asreval.tables.comparisons import BASE, Gate
+from asreval.tables.run_comparison import PREVIOUS, baseline_run, compare_runs
+from asreval.tables.store import open_run
+from asreval.views import terminal
+from asreval.views.summary import comparison_section, gate_text
+
+_LIMITS = ("max_regression", "max_timing_regression")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_run_choice(parser)
+    parser.add_argument(
+        "--baseline-run", metavar=f"ID|{PREVIOUS}", default=PREVIOUS, help=f"default: {PREVIOUS}"
+    )
+    parser.add_argument(
+        "--baseline", metavar="SYSTEM", help="the baseline run's system; default: the same name"
+    )
+    parser.add_argument("--system", action="append", default=[], help="compare only this one; repeatable")
+    parser.add_argument("--worst", metavar="N", type=int, default=10, help="utterances to list; default 10")
+    add_settings(parser, _LIMITS)
+
+
+def main(arguments: Namespace) -> int:
+    limits = load_settings({name: getattr(arguments, name) for name in _LIMITS})
+    gate = Gate(limits.max_regression, limits.max_timing_regression)
+    run = open_run(locate(arguments.dir), arguments.run_id)
+    baseline = baseline_run(run, arguments.baseline_run)
+    result = compare_runs(run, baseline, gate, arguments.system, arguments.baseline, max(arguments.worst, 0))
+    print(f"{run.run_id} against {baseline.run_id}\n\n{comparison_section(result.comparisons).text()}")
+    if len(result.worst):
+        rows = [
+            [
+                row["system"],
+                "/".join(filter(None, (row["dataset"], row["utt_id"]))),
+                textwrap.shorten(row["ref_norm"][:200], 60, placeholder=" ..."),
+                f"{row[BASE + 'errors']} to {row['errors']}",
+            ]
+            for row in result.worst.to_pylist()
+        ]
+        print("\nGot worst:\n" + terminal.table(["system", "utterance", "reference", "errors"], rows, 3))
+    if result.notes:
+        print("\n" + "\n".join(map(terminal.printable, result.notes)))
+    if gate.is_set:
+        print("\n" + gate_text(result.failures))
+    return GATE_FAILED if result.failures else 0
