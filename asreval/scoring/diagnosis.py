@@ -48,7 +48,7 @@ def _loops(side: Tokenized, rows: Array, surplus: Array) -> Array:
             break
         if searched != len(rows):
             searched = len(rows)
-            forms = side.forms.take(ranges(ends[rows] - sizes[rows] + 1, sizes[rows]))
+            forms = side.written_forms.take(ranges(ends[rows] - sizes[rows] + 1, sizes[rows]))
             of_row = rows.repeat(sizes[rows])
         repeats = ((forms[period:] == forms[:-period]) & (forms[period:] != ROW_END)).nonzero()[0]
         starts = repeats[: max(len(repeats) - needed + 1, 0)]

@@ -52,16 +52,18 @@ class Respeller:
         window = _Window(ref, hyp)
         edits = list(window.search())
         if len(ref.tokens) > _TILE_TOKENS or len(hyp.tokens) > _TILE_TOKENS:
-            return edits if edits and window.errors_after(edits) < window.errors_after([]) else []
+            after, before = (window.errors_after(some, *window.whole) for some in (edits, []))
+            return edits if after < before else []
         return edits
 
 
 class _Window:
     def __init__(self, ref: Lattice, hyp: Lattice) -> None:
         self.ref, self.hyp = ref, hyp
+        self.whole = Place(0, 0, 0), self._place(len(ref.forms), len(hyp.forms))
 
     def search(self) -> Iterator[Edit]:
-        start, last = Place(0, 0, 0), self._place(len(self.ref.forms), len(self.hyp.forms))
+        start, last = self.whole
         while start != last:
             end = self._ahead(start, _TILE_TOKENS, _TILE_TOKENS)
             anchors = self._best_chain(start, end)
@@ -77,12 +79,13 @@ class _Window:
             yield from self._closest_readings(start, end)
             start = end
 
-    def errors_after(self, edits: list[Edit]) -> int:
-        tokens, position = [], 0
+    def errors_after(self, edits: list[Edit], start: Place, end: Place) -> int:
+        tokens, position = [], start.hyp_token
         for edit in edits:
             tokens += self.hyp.tokens[position : edit.start.hyp_token] + edit.tokens
             position = edit.end.hyp_token
-        return distance(self.ref.tokens, tokens + self.hyp.tokens[position:], score_hint=64)
+        said = self.ref.tokens[self.ref.offsets[start.ref_form] : self.ref.offsets[end.ref_form]]
+        return distance(said, tokens + self.hyp.tokens[position : end.hyp_token], score_hint=64)
 
     def _place(self, ref_form: int, hyp_form: int) -> Place:
         return Place(ref_form, self.hyp.offsets[hyp_form], hyp_form)
@@ -122,7 +125,21 @@ class _Window:
         for anchor in anchors:
             cost, chain = best_to(anchor.start)
             chains.append((cost + 1, anchor.end, [*chain, anchor]))
-        return list(best_to(end, is_end=True)[1])
+        cost, chain = best_to(end, is_end=True)
+        return self._taking_no_more_than_due(list(chain), cost // _ERROR, start, end)
+
+    def _taking_no_more_than_due(
+        self, chain: list[Edit], errors: int, start: Place, end: Place
+    ) -> list[Edit]:
+        """The row is aligned again without its `*`. Among repeated words, an error could slip past one and vanish."""
+        for index, edit in reversed(list(enumerate(chain))):
+            while not edit.tokens and edit.end.hyp_token > edit.start.hyp_token:
+                if self.errors_after(chain, start, end) >= errors:
+                    return chain
+                token = edit.end.hyp_token - 1
+                form = max(bisect_right(self.hyp.offsets, token) - 1, edit.start.hyp_form)
+                edit = chain[index] = edit._replace(end=Place(edit.end.ref_form, token, form))
+        return chain
 
     def _shared_stretches(self, start: Place, end: Place) -> Iterator[Edit]:
         ref, hyp = self.ref, self.hyp
@@ -192,7 +209,7 @@ class _Window:
             said = ref.tokens[ref.offsets[start.ref_form] : ref.offsets[end.ref_form]]
             before, after = heard + hyp.tokens[position:first], hyp.tokens[last : end.hyp_token]
             errors = distance(said, [*before, *form.tokens, *after])
-            if errors < 2:
+            if not errors or (errors == 1 and end.hyp_form - start.hyp_form == 1):
                 return
             cuts = range(len(said) + 1)
             fewest, reading = closest_reading(
@@ -201,7 +218,11 @@ class _Window:
                 [distance(said[:cut], before) for cut in cuts],
                 [distance(said[cut:], after) for cut in cuts],
             )
-            if fewest < errors and not _passes_for(form, reading, ref.forms[start.ref_form : end.ref_form]):
+            written = ref.forms[start.ref_form : end.ref_form]
+            hides_a_number = _passes_for(form, reading, written) or (
+                not fewest and _values_differ(written, hyp.forms[start.hyp_form : end.hyp_form])
+            )
+            if fewest < errors and not hides_a_number:
                 yield Edit(
                     self._place(start.ref_form, place), self._place(start.ref_form, place + 1), reading
                 )
@@ -216,10 +237,13 @@ def _values_differ(ref: list[Form], hyp: list[Form]) -> bool:
     values = [["|".join(form.number.value) for form in side if form.number] for side in (said, heard)]
     currencies = [{form.number.currency for form in side if form.number} - {""} for side in (said, heard)]
     same_digits = "".join(form.digits for form in said) == "".join(form.digits for form in heard)
+    words = [token for form in ref + hyp if not form.number for token in form.tokens]
     if len(said) != len(heard):
-        return False  # one number written in parts: 555 0142, 1万5
+        # One number may be written in parts: 555 0142, 1万5.
+        significant = ["".join(form.digits for form in side).replace("0", "") for side in (said, heard)]
+        return not words and significant[0] != significant[1]
     # Words beside a number, such as "dollars" or "half past", carry part of its value.
-    if words := [token for form in ref + hyp if not form.number for token in form.tokens]:
+    if words:
         return same_digits and values[0] != values[1] and not any(is_numeral(token) for token in words)
     return values[0] != values[1] or (all(currencies) and currencies[0] != currencies[1])
 

@@ -9,9 +9,12 @@ from asreval.scoring.words import NO_TIME, TokenTimes
 _MARGIN = 16  # hits on either side of a tie that are searched again
 _LONGEST_GAP = 60
 _MOST_HITS = 200  # in one search
-_UNTIMED = 10**7  # a hit without a time is worse than any plausible error
-_SUBSTITUTION = 2**64  # outweighs any sum of time errors
-_ERROR = _SUBSTITUTION * 2**20
+# Each cost is too large for any sum of those above it to reach.
+_SQUARED = 2**40
+_ABSOLUTE = 2**110
+_UNTIMED = 10**7 * _ABSOLUTE  # a hit without a time is worse than any plausible error
+_SUBSTITUTION = 2**180
+_ERROR = 2**200
 
 
 def closest_in_time(alignment: Alignment, ref: TokenTimes, hyp: TokenTimes, timed_rows: Array) -> Alignment:
@@ -72,6 +75,18 @@ def _items(tokens: Array, times: TokenTimes, part: slice) -> list[tuple[int, int
     return list(zip(tokens[part].tolist(), times.start[part].tolist(), times.end[part].tolist(), strict=True))
 
 
+def _time_cost(start: int, end: int, heard_start: int, heard_end: int) -> int:
+    """Equal sums of absolute errors go to the smaller squares, then to the earlier hypothesis."""
+    cost = _UNTIMED if start == end == NO_TIME else 0
+    for said, heard in ((start, heard_start), (end, heard_end)):
+        if said != NO_TIME:
+            error = heard - said
+            cost += (
+                _UNTIMED if heard == NO_TIME else abs(error) * _ABSOLUTE + error * error * _SQUARED + error
+            )
+    return cost
+
+
 def _search(ref: list[tuple[int, int, int]], hyp: list[tuple[int, int, int]], hits: int) -> list[int]:
     """The best chain of equal tokens: fewest errors, then most hits, then least time error."""
     places: dict[int, list[int]] = {}
@@ -99,14 +114,7 @@ def _search(ref: list[tuple[int, int, int]], hyp: list[tuple[int, int, int]], hi
         for j in places.get(token, ()):
             if -below <= j - i <= above:
                 cost, previous = best_to(i, j)
-                _, heard_start, heard_end = hyp[j]
-                if start != NO_TIME:
-                    cost += _UNTIMED if heard_start == NO_TIME else abs(heard_start - start)
-                if end != NO_TIME:
-                    cost += _UNTIMED if heard_end == NO_TIME else abs(heard_end - end)
-                if start == end == NO_TIME:
-                    cost += _UNTIMED
-                chains.append((cost, i, j, previous))
+                chains.append((cost + _time_cost(start, end, *hyp[j][1:]), i, j, previous))
     match, chain = [-1] * len(hyp), best_to(len(ref), len(hyp))[1]
     while chain[3]:
         match[chain[2]], chain = chain[1], chain[3]

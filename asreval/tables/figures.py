@@ -15,6 +15,7 @@ from asreval.tables.intervals import Estimate
 from asreval.tables.schemas import SCHEMAS
 
 _PERCENTILES = {"median_error_ms": 50, "p90_error_ms": 90, "p99_error_ms": 99}
+_STRAY_TOKENS = 1000  # one token of the other script in so many does not make a corpus mixed
 _UNITS = strings(["word", "char", "mixed"])
 
 
@@ -49,7 +50,8 @@ def figure_tables(
     size, sums = len(totals), numeric_columns(totals)
     keys = {key: totals[key] for key in SLICE_KEY}
     estimate = Estimate.of(numeric_columns(moments.take(places_in(totals, moments))))
-    han, others = sums["han_tokens"] > 0, sums["ref_tokens"] > sums["han_tokens"]
+    stray = sums["ref_tokens"] // _STRAY_TOKENS
+    han, others = sums["han_tokens"] > stray, sums["ref_tokens"] - sums["han_tokens"] > stray
     columns = {
         **keys,
         **sums,

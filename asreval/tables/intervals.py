@@ -50,7 +50,7 @@ class Estimate:
         error = np.sqrt(ratio(residuals, (total**2 - yy) * enough))
         return cls(value, error, np.where(enough, effective - 1, np.nan), sums["units"])
 
-    # Student's t and the normal distribution are related by Wallace's formula, which is within 1% here.
+    # Wallace's formula relates Student's t to the normal: within 1% from 4 degrees, and a little wide below.
     @property
     def _scale(self) -> Array:
         return (8 * self.degrees + 1) / (8 * self.degrees + 3)

@@ -78,7 +78,8 @@ class English:
             key = self._undrawn.get(_DRAWN_OUT.sub(r"\1", key), key)
         if key not in self._listed and "'" not in key:
             return Form((self.lemma(word),))
-        key = self._spellings.get(key, key)
+        stem = key.removesuffix("'s")
+        key = self._spellings.get(key) or self._spellings.get(stem, stem) + key[len(stem) :]
         readings = self._readings.get(key) or self._expanded(key)
         if readings[0] == word.casefold():
             readings = [word, *readings[1:]]
@@ -139,14 +140,16 @@ def is_meant(spans: list[Span], index: int, text: str) -> bool:
         if text[left[2] : right[1]].strip(" \t\r\n-"):
             return ""
         if other.kind == Kind.NUMBER:
-            return "one"
+            return "one" if len(other.digits) == 1 else "hundred"
         return " ".join(other.others[0] if other.kind == Kind.FILLER else other.tokens).casefold()
 
     match form.others[0][0].casefold():
         case "oh":
-            follows_number = is_numeral(neighbour(-1)) or (
-                neighbour(-1) == "oh" and is_numeral(neighbour(-2))
+            before = neighbour(-2) if neighbour(-1) == "oh" else neighbour(-1)
+            follows_number = before in (*_DIGIT_WORDS, "point", "double") or (
+                is_numeral(before) and neighbour(1) in _DIGIT_WORDS
             )
+            follows_number &= before != "oh"
             following = {neighbour(1), neighbour(2)}
             return follows_number or (following <= _DIGIT_WORDS and following != {"oh"})
         case "mm":

@@ -11,7 +11,7 @@ from asreval.text.characters import is_han
 from asreval.text.english import AMBIGUOUS_FILLERS
 from asreval.text.forms import Form, Kind, Span
 from asreval.text.normalizer import CLOSING_BRACKETS, DIGIT, OPENING_BRACKETS, Normalizer
-from asreval.text.numbers import is_number_context, is_numeral
+from asreval.text.numbers import is_link, is_number_context, is_numeral
 from asreval.text.profiles import Profile
 
 ROW_END_BYTES = b"\xc0"  # never part of UTF-8 text
@@ -36,7 +36,8 @@ class Flag(IntEnum):
     CLOSES_TAG = 128
     OPENS_ALTERNATIVES = 256
     CLOSES_ALTERNATIVES = 512
-    TEXT = 1024  # anything but a row's end
+    LINK = 1024
+    TEXT = 2048  # anything but a row's end
 
 
 _WORD_FLAGS = int(Flag.TEXT | Flag.LETTERS)
@@ -128,7 +129,7 @@ class Lexicon:
         text = normalizer.fold(piece).strip()
         flags = Flag.NUMBER_CONTEXT * (self._reads_numbers and is_number_context(text.casefold()))
         if text.isascii() and text.rstrip(",.?!").isalpha():
-            return flags | _WORD_FLAGS
+            return flags | _WORD_FLAGS | Flag.LINK * is_link(text.casefold())
         last_opening, last_closing = (
             max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS)
         )

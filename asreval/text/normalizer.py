@@ -161,7 +161,7 @@ class Normalizer:
                 yield from self._plain(text, position, offset + number.start)
                 position = offset + number.end
                 written = text[offset + number.start : position]
-                key = (written, number.tokens, number.value)
+                key = (written, number.tokens, number.parsed, number.currency)
                 if key not in self._variants:
                     tokens = tuple(map(self.spoken_token, number.tokens))
                     digits = "".join(DIGIT.findall(written))

@@ -28,6 +28,7 @@ _NEEDS_CONTEXT = sum(flag for flag, _, _ in _CONTEXTS) | Flag.OPENS_TAG | Flag.O
 class Tokenized:
     lexicon: Lexicon
     forms: Array
+    written_forms: Array  # the same, before the fillers of a loop were put back
     tokens: Array
     token_counts: Array  # of each form
     source: tuple[Array, Array] | None  # the bytes that each form covers, from the start of the first row
@@ -74,15 +75,16 @@ def tokenize(lexicon: Lexicon, texts: pa.Array, languages: Array, with_source: b
     forms = lexicon.spans["form"].take(spans)
     if lexicon.filler_phrases:
         _drop_own_fillers(lexicon, forms)
+    written = forms
     if "fillers" in lexicon.normalizer.steps or lexicon.filler_phrases:
-        _keep_filler_loops(lexicon, forms)
+        forms = _with_filler_loops_kept(lexicon, forms)
     source = None
     if with_source:
         is_end = pieces == ROW_END
         starts = (bounds[:-1] - len(_ROW_ENDING) * (is_end.cumsum() - is_end) - is_end).repeat(span_counts)
         source = (starts + lexicon.spans["start"].take(spans), starts + lexicon.spans["end"].take(spans))
     places, token_counts = _expand(lexicon.forms["first"], lexicon.forms["count"], forms)
-    return Tokenized(lexicon, forms, lexicon.form_tokens["token"].take(places), token_counts, source)
+    return Tokenized(lexicon, forms, written, lexicon.form_tokens["token"].take(places), token_counts, source)
 
 
 def _piece_bounds(data: Array) -> Array:
@@ -133,6 +135,7 @@ def _read_in_context(
     if not found:
         return
     starts, ends = merge_intervals(*map(np.concatenate, zip(*found, strict=True)))
+    starts, ends = merge_intervals(starts, ends + 2 * _is_linked_to_next(flags, starts, ends))
     chinese = _reads_as_chinese(flags, starts, ends, row_ends, languages, bool(present & Flag.HAN))
     text, stretch_id = data.tobytes(), lexicon.stretch_id
     stretches = zip(bounds[starts].tolist(), bounds[ends].tolist(), chinese.tolist(), strict=True)
@@ -151,6 +154,13 @@ def _around(flags: Array, flag: int, neighbours: int, reach: int) -> tuple[Array
             break
         starts, ends = starts - left, ends + right
     return starts, ends
+
+
+def _is_linked_to_next(flags: Array, starts: Array, ends: Array) -> Array:
+    linked = (flags[ends] & Flag.LINK) > 0
+    linked[:-1] &= starts[1:] == ends[:-1] + 1
+    linked[-1:] = False
+    return linked
 
 
 def _reads_as_chinese(
@@ -189,11 +199,13 @@ def _drop_own_fillers(lexicon: Lexicon, forms: Array) -> None:
             words[stretch] = 0
 
 
-def _keep_filler_loops(lexicon: Lexicon, forms: Array) -> None:
+def _with_filler_loops_kept(lexicon: Lexicon, forms: Array) -> Array:
     fillers = (lexicon.forms["kind"].take(forms) == Kind.FILLER).nonzero()[0]
     later = fillers[FILLERS_IN_A_ROW:]
     looping = later[later - fillers[:-FILLERS_IN_A_ROW] == FILLERS_IN_A_ROW]
     if len(looping):
         distinct, which = np.unique(forms[looping], return_inverse=True)
         kept = [lexicon.form_id(lexicon.normalizer.kept(lexicon.form_list[form])) for form in distinct]
+        forms = forms.copy()
         forms[looping] = np.array(kept)[which]
+    return forms

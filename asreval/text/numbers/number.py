@@ -22,10 +22,10 @@ _PUNCTUATION = ".,;:!?()[]{}\"'“”‘’…。、—–-"
 class Number:
     """`start` and `end` are offsets in the text; `tokens` is the default reading."""
 
-    __slots__ = ("_form", "currency", "end", "start", "tokens")
+    __slots__ = ("currency", "end", "parsed", "start", "tokens")
 
     def __init__(self, start: int, end: int, form: Form, currency: str, language: str) -> None:
-        self.start, self.end, self._form, self.currency = start, end, form, currency
+        self.start, self.end, self.parsed, self.currency = start, end, form, currency
         tokens = None
         if isinstance(form, Amount) and language in _COMMON_DEFAULTS:
             tokens = _COMMON_DEFAULTS[language](form)
@@ -36,12 +36,12 @@ class Number:
     @property
     def value(self) -> tuple[str, ...]:
         """The numeric fields, equal for equal things however they are written."""
-        return value_of(self._form)
+        return value_of(self.parsed)
 
     def readings(self, language: str) -> Pattern:
         if language in _READERS:
-            return _READERS[language](self._form)
-        return other_languages.read(self._form, language) or self.tokens
+            return _READERS[language](self.parsed)
+        return other_languages.read(self.parsed, language) or self.tokens
 
     def __repr__(self) -> str:
         return f"Number({self.start}, {self.end}, {' '.join(self.tokens)!r}, {self.value}, {self.currency!r})"
@@ -62,6 +62,11 @@ def is_number_context(word: str) -> bool:
     core = word.strip(_PUNCTUATION)
     # The first part of km/h or million-dollar.
     return core in words or core.partition("/")[0].partition("-")[0] in words
+
+
+def is_link(word: str) -> bool:
+    """Whether the grammars need to see this case-folded piece when it stands between two numbers."""
+    return word in tables.word_list("links")
 
 
 def is_numeral(token: str) -> bool:

@@ -157,6 +157,30 @@ def _with_sign(text: str, floor: int, found: Found) -> Found:
 
 
 def scan(text: str, language: str) -> Iterator[Found]:
+    previous = None
+    for found in _each_number(text, language):
+        if previous:
+            is_linked = text[previous[1] : found[0]].strip().casefold() in tables.word_list("links")
+            yield _sharing_with(previous, found[2]) if is_linked else previous
+        previous = found
+    if previous:
+        yield previous
+
+
+def _sharing_with(found: Found, high: Form) -> Found:
+    """In "$10 to $15 million" and "3% or 5%", what both amounts have may be said just once, after the second."""
+    start, end, low, currency = found
+    if not (isinstance(low, Amount) and isinstance(high, Amount)) or low.bare:
+        return found
+    if (low.currency, low.unit, low.per) != (high.currency, high.unit, high.per):
+        return found
+    shortened = [low._replace(currency="", currency_written="", unit="", per="")]
+    if low.magnitude and low.power == high.power:
+        shortened.append(shortened[0]._replace(magnitude="", power=0))
+    return start, end, AnyOf((low, *shortened)), currency
+
+
+def _each_number(text: str, language: str) -> Iterator[Found]:
     floor, joinable = 0, False
     while match := _digit_run().search(text, floor):
         index, stop = match.span()

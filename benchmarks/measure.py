@@ -1,0 +1,95 @@
+"""Timing a process or a call, and printing one line of results."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+OUT = "{out}"  # in a command, stands for a fresh folder
+_LONG_SECONDS = 8  # anything quicker is run three times, and its best time kept
+_SAMPLE_SECONDS = 0.25
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    seconds: float
+    megabytes: float = 0  # the peak over the process and its children, with shared pages counted once
+
+
+def _memory(pid: int) -> float:
+    total = 0
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        for member in (process, *process.children(recursive=True)):
+            total += member.memory_full_info().pss
+    return total / 1e6
+
+
+def _once(command: list[str], watch_memory: bool) -> Cost:
+    with tempfile.TemporaryDirectory() as folder, open(Path(folder, "log"), "w+") as log:
+        started, peak = time.perf_counter(), 0.0
+        process = subprocess.Popen(
+            [part.replace(OUT, f"{folder}/out") for part in command], stdout=log, stderr=log
+        )
+        while watch_memory and process.poll() is None:
+            peak = max(peak, _memory(process.pid))
+            time.sleep(_SAMPLE_SECONDS)
+        status = process.wait()
+        seconds = time.perf_counter() - started
+        log.seek(0)
+        if status and not (status == 1 and "check" in command):
+            raise SystemExit(f"{' '.join(command)} failed:\n{log.read()[-2000:]}")
+    return Cost(seconds, peak)
+
+
+def _best(attempt: Callable[[], Cost]) -> Cost:
+    first = attempt()
+    return first if first.seconds > _LONG_SECONDS else min(first, attempt(), attempt())
+
+
+def process(*command: object, watch_memory: bool = False) -> Cost:
+    return _best(lambda: _once(list(map(str, command)), watch_memory))
+
+
+def program(name: str) -> str:
+    return shutil.which(name, path=Path(sys.executable).parent) or name
+
+
+def asreval(*arguments: object, watch_memory: bool = False) -> Cost:
+    return process(program("asreval"), *arguments, watch_memory=watch_memory)
+
+
+def run(*arguments: object, engine: str = "local", watch_memory: bool = False) -> Cost:
+    """A whole process, tables written."""
+    return asreval("run", *arguments, "--engine", engine, "--out", OUT, watch_memory=watch_memory)
+
+
+def peer(name: str, manifest: Path) -> Cost:
+    return process(sys.executable, "-m", "benchmarks.peers", name, manifest, OUT)
+
+
+def call(function: Callable[[], object]) -> Cost:
+    def attempt() -> Cost:
+        started = time.perf_counter()
+        function()
+        return Cost(time.perf_counter() - started)
+
+    return _best(attempt)
+
+
+def report(work: str, ours: Cost, against: str = "", theirs: Cost | None = None, target: str = "") -> None:
+    line = f"{work:<46} {ours.seconds:8.2f} s"
+    if ours.megabytes:
+        line += f" {ours.megabytes:6.0f} MB"
+    if theirs:
+        ratio = theirs.seconds / ours.seconds
+        verdict = f"{ratio:.1f}x faster" if ratio >= 1 else f"{1 / ratio:.2f}x the time"
+        line += f" | {against:<28} {theirs.seconds:8.2f} s | {verdict}"
+    print(line + (f" (target: {target})" if target else ""), flush=True)
