@@ -162,6 +162,10 @@ def test_a_schema_may_have_any_name(out, url):
     assert run_ids(url, '"评测 ""100%s""".runs') == ["first"]
 
 
+def test_an_empty_or_garbled_schema_name_is_bad_usage(out, url):
+    assert [command(out, url, "--schema", name) for name in ("", "a\udcff")] == [2, 2]
+
+
 def test_a_later_version_adds_its_columns(out, url, monkeypatch):
     command(out, url)
     query(url, "ALTER TABLE summary DROP COLUMN wer, ADD COLUMN note text")

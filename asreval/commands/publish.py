@@ -40,6 +40,8 @@ def main(arguments: Namespace) -> int:
         raise UsageError(_HOW_TO_GIVE_URL)
     if arguments.all and arguments.run_id is not None:
         raise UsageError("give --all or --run-id, not both")
+    if arguments.schema is not None and not (arguments.schema and arguments.schema.isprintable()):
+        raise UsageError(f"--schema needs a name, not {arguments.schema!r}")
     out = locate(arguments.dir)
     runs = list_runs(out) if arguments.all else [open_run(out, arguments.run_id)]
     schema = publish(runs, url, arguments.schema)
