@@ -78,6 +78,14 @@ def test_without_html_it_prints_what_the_run_printed(tmp_path, capsys):
     assert capsys.readouterr().out == printed
 
 
+def test_the_summary_of_very_many_slices_only_counts_them(tmp_path, capsys):
+    rows = [{"utt_id": number, "room": f"r{number}", "ref": "a", "hyp": "b"} for number in range(10_001)]
+    asreval("run", manifest(tmp_path, rows), "--out", tmp_path / "out", "--by", "room")
+    printed = capsys.readouterr().out
+    asreval("report", tmp_path / "out")
+    assert capsys.readouterr().out == printed
+
+
 def test_the_demo_has_every_section(report, demo):
     page = report(demo)
     assert page.locator("h2").all_inner_texts() == [

@@ -1,10 +1,10 @@
 "use strict";
 // Lays out and searches the worst utterances. Users' text only ever becomes text nodes.
-const PAGE = 10, OPEN_LINES = 12, LINE_PX = 22, PX_PER_MS = 0.17, WIDEST_TIMELINE_PX = 12000;
+const PAGE = 10, OPEN_LINES = 12, LINE_PX = 22, PX_PER_MS = 0.25, WIDEST_TIMELINE_PX = 60000;
 const byId = (id) => document.getElementById(id);
 const utterances = JSON.parse(byId("data").textContent);
 const ruler = document.createElement("canvas").getContext("2d");
-let shown = PAGE;
+let shown = PAGE, laidOutWidth;
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -49,7 +49,7 @@ function timeline(lines, room) {
   const first = Math.min(...words.map((word) => word.start));
   const length = Math.max(...words.map((word) => word.end)) - first || 1;
   const fitting = Math.min((room - 20) / length, 4 * PX_PER_MS);
-  const scale = Math.min(Math.max(PX_PER_MS, fitting), WIDEST_TIMELINE_PX / length);
+  const scale = fitting > 0.6 * PX_PER_MS ? fitting : Math.min(PX_PER_MS, WIDEST_TIMELINE_PX / length);
   const lanes = placed(element("div", "lanes"), { width: length * scale, height: (lines.length + 1) * LINE_PX });
   const step = 500 * Math.ceil(80 / scale / 500);
   for (let time = Math.ceil(first / step) * step; (first + length - time) * scale > 30; time += step) {
@@ -90,6 +90,7 @@ const searchable = (text) => text.toLowerCase().replace(/\s+/g, " ").replace(/(?
 function render() {
   const query = searchable(byId("search").value.trim()), order = byId("order").value;
   const found = utterances.filter((entry) => entry.text.includes(query)).sort((a, b) => b[order] - a[order]);
+  laidOutWidth = innerWidth;
   const room = byId("list").clientWidth - (innerWidth > 640 ? 140 : 80);
   byId("list").replaceChildren(...found.slice(0, shown).map((entry) => card(entry, room)));
   byId("found").textContent = `${query ? `${found.length} of ` : ""}${utterances.length} utterances`;
@@ -103,5 +104,5 @@ for (const entry of utterances) {
 ruler.font = `600 14px ${getComputedStyle(document.body).fontFamily}`;
 for (const id of ["search", "order"]) byId(id).addEventListener("input", () => { shown = PAGE; render(); });
 byId("more").addEventListener("click", () => { shown += 2 * PAGE; render(); });
-addEventListener("resize", render);
+addEventListener("resize", () => { if (innerWidth !== laidOutWidth) render(); });
 render();
