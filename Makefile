@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+SPARK_TESTS = $(wildcard tests/test_engines*.py) tests/test_formats_spark.py
 
-.PHONY: setup demo test test-slow lint bench bench-all lock clean
+.PHONY: setup demo test test-slow test-spark35 test-connect dist lint bench bench-all lock clean
 
 setup: $(READY)
 
@@ -21,8 +22,31 @@ demo: $(READY)
 test: $(READY)
 	$(BIN)/python -m pytest
 
-test-slow: $(READY)
+test-slow: $(READY) dist
 	$(BIN)/python -m pytest -m slow
+
+.venv-spark35/.ready: pyproject.toml requirements.lock
+	$(PYTHON) -m venv $(@D)
+	grep -v -e '^pyspark==' -e '^py4j==' requirements.lock > $(@D)/constraints.txt
+	$(@D)/bin/python -m pip install --quiet --no-compile --constraint $(@D)/constraints.txt \
+		--editable . 'pyspark==3.5.*' duckdb hypothesis pytest
+	touch $@
+
+test-spark35: .venv-spark35/.ready
+	.venv-spark35/bin/python -m pytest $(SPARK_TESTS) $(ARGS)
+
+test-connect: $(READY)
+	$(BIN)/python -m pytest --connect $(SPARK_TESTS) $(ARGS)
+
+# The wheel, and an environment for `spark-submit --archives`. The cluster brings its own pyspark.
+dist: $(READY)
+	rm -rf build/dist dist && $(PYTHON) -m venv build/dist
+	$(BIN)/python -m build --wheel --no-isolation
+	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
+		| grep -v '^pyspark' > build/dist-requirements.txt
+	build/dist/bin/python -m pip install --quiet --constraint requirements.lock --requirement build/dist-requirements.txt
+	build/dist/bin/python -m pip install --quiet --no-deps dist/asreval-*.whl
+	$(BIN)/venv-pack --quiet --prefix build/dist --compress-level 1 --output dist/asreval-env.tar.gz
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -8,10 +8,11 @@ import pyarrow as pa
 from asreval.config import Settings
 from asreval.engines.frames import ROW_NUMBER, Engine, Frame, Text, keep
 from asreval.errors import AsrevalError
+from asreval.formats.column_types import require_key, require_usable
 from asreval.formats.columns import ROLES, ColumnPath, Side, comparable, find_column, find_roles, type_at
 from asreval.inputs import Input, Shard, fitted, open_input
 from asreval.scoring.outputs import KEY
-from asreval.scoring.rows import VARIANT, word_fields
+from asreval.scoring.rows import VARIANT
 from asreval.scoring.slicing import ANY_SCALE, LENGTH, WHOLE_SCALE
 
 DEFAULT_SYSTEM = "default"
@@ -199,7 +200,7 @@ class _Builder:
             texts | {role: path for role, name in extras.items() if (path := source.find(name))}
         ).items():
             kind = type_at(source.shard.schema, path)
-            _require_usable(source.shard.name, role, path, kind)
+            require_usable(source.shard.name, role, path, kind)
             if role == "lang":
                 selection[role] = Text(path)
             elif not pa.types.is_null(kind):
@@ -210,11 +211,7 @@ class _Builder:
 
     def _key(self, source: _Source, role: str, default: str | None = None) -> Text:
         path = source.roles[role]
-        kind = type_at(source.shard.schema, path)
-        if pa.types.is_nested(kind) or (pa.types.is_floating(kind) and role == "utt_id"):
-            raise AsrevalError(
-                f"{source.shard.name}: {role} must be text or a whole number, but {'.'.join(path)!r} is {kind}"
-            )
+        require_key(source.shard.name, role, path, type_at(source.shard.schema, path))
         return Text(path, default)
 
     @property
@@ -261,27 +258,3 @@ class _Builder:
             side == "paired" and len(files) > 1
         )
         raise AsrevalError(f"{where}: duplicate ids: {shown}{hint}")
-
-
-def _require_usable(source: str, role: str, path: ColumnPath, kind: pa.DataType) -> None:
-    is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind)
-    if role.endswith("_words"):
-        fields = word_fields(kind.value_type) if is_list else {}
-        # A shard in which every value is null can have any plain type.
-        has_words = is_list and ("word" in fields or not pa.types.is_nested(kind.value_type))
-        has_times = "start" in fields or "end" in fields or (is_list and kind.value_type.num_fields < 2)
-        if (
-            (has_words and has_times)
-            or pa.types.is_null(kind)
-            or pa.types.is_integer(kind)
-            or pa.types.is_floating(kind)
-        ):
-            return
-        expected = "a list of struct(word, start, end)"
-    elif not pa.types.is_nested(kind) or (
-        role == "keywords" and is_list and not pa.types.is_nested(kind.value_type)
-    ):
-        return
-    else:
-        expected = "a list of terms" if role == "keywords" else "plain values"
-    raise AsrevalError(f"{source}: column {'.'.join(path)!r} must hold {expected}, but is {kind}")

@@ -4,6 +4,7 @@ import datetime
 import json
 import os
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -66,7 +67,7 @@ def run(settings: Settings) -> Results:
         stored = open_run(out, run_id) if out else None
     row_frames = {name: frames[name] for name in outputs.rows}
     spark = next((data.sparkSession for data in _inputs(settings) if is_spark_frame(data)), None)
-    return Results(
+    results = Results(
         run_id,
         {name: tables[name] for name in SCHEMAS if name in tables},
         row_frames,
@@ -74,6 +75,8 @@ def run(settings: Settings) -> Results:
         spark,
         failures,
     )
+    weakref.finalize(results, engine.release).atexit = False
+    return results
 
 
 def _inputs(settings: Settings) -> list:
@@ -92,11 +95,19 @@ def _engine_for(settings: Settings) -> Iterator[Engine]:
     ):
         yield LocalEngine()
         return
-    from asreval.engines.spark import SparkEngine, clear_errors
+    from asreval.engines.spark import SparkEngine
+    from asreval.engines.spark_errors import clear_errors
     from asreval.engines.spark_session import open_session
 
     with clear_errors():
-        yield SparkEngine(frames[0].sparkSession if frames else open_session(settings.master))
+        engine = SparkEngine(frames[0].sparkSession if frames else open_session(settings.master))
+        try:
+            yield engine
+        except BaseException:
+            engine.release()
+            raise
+        finally:
+            engine.batch_limits.restore()
 
 
 def _is_large(settings: Settings) -> bool:

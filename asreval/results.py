@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 
 class Results:
-    """The tables of a run. Each is an attribute that holds a pandas frame: `.summary`, `.slices`, `.utterances`...
+    """The tables of a run. Each is an attribute that holds a pandas frame, such as `.summary` or `.slices`.
 
-    Where the input was a Spark DataFrame, the tables that grow with it (`utterances`, `rejects` and `words`) are
-    Spark DataFrames. `table(name)` gives any table as an Arrow table.
+    Where the input was a Spark DataFrame, the tables that grow with it (`utterances`, `rejects` and `words`)
+    are Spark DataFrames. `table(name)` gives any table as an Arrow table.
     """
 
     def __init__(
@@ -46,7 +46,7 @@ class Results:
         if not (self._spark and name in ROW_TABLES and name in self._frames):
             return self.table(name).to_pandas(maps_as_pydicts="strict")
         if self._stored:
-            from asreval.engines.spark import spark_path
+            from asreval.engines.spark_parquet import spark_path
 
             return self._spark.read.parquet(*map(spark_path, self._stored.files(name)))
         return self._frames[name].frame  # type: ignore[attr-defined]

@@ -16,8 +16,27 @@ def corpora():
     return folder
 
 
+def pytest_addoption(parser):
+    parser.addoption("--connect", action="store_true", help="run the Spark tests through Spark Connect")
+
+
 @pytest.fixture(scope="session")
-def spark():
+def spark(request, tmp_path_factory):
     from asreval.engines.spark_session import open_session
 
-    return open_session(None)
+    if not request.config.getoption("--connect"):
+        yield open_session(None)
+        return
+    from servers import connect_server
+
+    with connect_server(tmp_path_factory.mktemp("connect")) as url:
+        session = open_session(url)
+        yield session
+        session.stop()
+
+
+@pytest.fixture(params=["local", "spark"])
+def engine(request):
+    if request.param == "spark":
+        request.getfixturevalue("spark")
+    return request.param

@@ -77,17 +77,20 @@ class Engine(Protocol):
     def locate(self, uri: str) -> Location: ...
 
     def read_parquet(self, files: Sequence[InputFile], schema: pa.Schema, numbered: bool) -> Any:
-        """A frame of these columns, of which partition columns are the last. The files agree in their types."""
+        """A frame of these columns, with the partition columns last. The files agree in their types."""
 
     def from_table(self, table: pa.Table) -> Any: ...
 
     def split(
         self, frame: Any, function: SplitFunction, outputs: Outputs, folder: Location | None
     ) -> dict[str, Frame]:
-        """Apply the function once. Tables of rows are also written below `folder`; those of sums are summed."""
+        """Apply the function once. Tables of rows are also written below `folder`; the others are summed."""
 
     def files(self, folder: Location, table: str) -> Location:
         """Where `split` wrote a table."""
+
+    def release(self) -> None:
+        """Free what `split` keeps for its frames."""
 
 
 def keep(*names: str) -> dict[str, ColumnPath | Text]:

@@ -1,9 +1,12 @@
 """Spark's own file systems (HDFS, S3A, ABFS...), with the cluster's credentials, behind Arrow's interface."""
 
+import functools
 import io
+from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
+from py4j.protocol import Py4JJavaError
 from pyarrow import fs
 
 from asreval import storage
@@ -13,12 +16,30 @@ from asreval.storage import Location
 def locate(jvm: Any, configuration: Any, uri: str) -> Location:
     """A path without a scheme is on the cluster's default file system."""
     make_path = jvm.org.apache.hadoop.fs.Path
-    filesystem = make_path(uri).getFileSystem(configuration)
+    # Hadoop takes whatever comes before a colon for a scheme.
+    filesystem = make_path(uri if storage.is_uri(uri) else "/").getFileSystem(configuration)
     if filesystem.getScheme() == "file":
         return storage.locate(uri)
     qualified = filesystem.makeQualified(make_path(uri)).toUri()
     prefix = f"{qualified.getScheme()}://{qualified.getAuthority() or ''}"
     return Location(fs.PyFileSystem(_Handler(jvm, filesystem, prefix)), qualified.getPath(), prefix)
+
+
+def holds(location: Location) -> bool:
+    return isinstance(getattr(location.filesystem, "handler", None), _Handler)
+
+
+def _raising_os_errors(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Callers know a failing file system by its OSError."""
+
+    @functools.wraps(method)
+    def call(*arguments: Any, **options: Any) -> Any:
+        try:
+            return method(*arguments, **options)
+        except Py4JJavaError as error:
+            raise OSError(storage.without_credentials(error.java_exception.toString())) from None
+
+    return call
 
 
 class _Handler(fs.FileSystemHandler):
@@ -37,6 +58,7 @@ class _Handler(fs.FileSystemHandler):
     def normalize_path(self, path: str) -> str:
         return path
 
+    @_raising_os_errors
     def get_file_info(self, paths: list[str]) -> list[fs.FileInfo]:
         return [
             _info(path, self._filesystem.getFileStatus(self._path(path)))
@@ -45,6 +67,7 @@ class _Handler(fs.FileSystemHandler):
             for path in paths
         ]
 
+    @_raising_os_errors
     def get_file_info_selector(self, selector: fs.FileSelector) -> list[fs.FileInfo]:
         folder = selector.base_dir.rstrip("/")
         if not self._filesystem.exists(self._path(selector.base_dir)):
@@ -58,24 +81,31 @@ class _Handler(fs.FileSystemHandler):
         ]
         return entries + [entry for inner in below for entry in self.get_file_info_selector(inner)]
 
+    @_raising_os_errors
     def create_dir(self, path: str, recursive: bool) -> None:
-        self._filesystem.mkdirs(self._path(path))
+        if not self._filesystem.mkdirs(self._path(path)):
+            raise OSError(f"cannot make the folder {path}")
 
+    @_raising_os_errors
     def delete_dir(self, path: str) -> None:
-        self._filesystem.delete(self._path(path), True)
+        if not self._filesystem.delete(self._path(path), True) and self._filesystem.exists(self._path(path)):
+            raise OSError(f"cannot delete {path}")
 
     delete_file = delete_dir
 
+    @_raising_os_errors
     def move(self, src: str, dest: str) -> None:
         if not self._filesystem.rename(self._path(src), self._path(dest)):
             raise OSError(f"cannot move {src} to {dest}")
 
+    @_raising_os_errors
     def open_input_file(self, path: str) -> pa.PythonFile:
         size = self._filesystem.getFileStatus(self._path(path)).getLen()
         return pa.PythonFile(_Reader(self._jvm, self._filesystem.open(self._path(path)), size), "r")
 
     open_input_stream = open_input_file
 
+    @_raising_os_errors
     def open_output_stream(self, path: str, metadata: object) -> pa.PythonFile:
         return pa.PythonFile(_Writer(self._filesystem.create(self._path(path))), "w")
 
@@ -105,6 +135,7 @@ class _Reader(io.RawIOBase):
         self._position = offset + (0, self._position, self._size)[whence]
         return self._position
 
+    @_raising_os_errors
     def read(self, size: int = -1) -> bytes:
         left = self._size - self._position
         size = left if size < 0 else min(size, left)
@@ -114,6 +145,7 @@ class _Reader(io.RawIOBase):
         self._position += size
         return bytes(self._read_bytes(self._stream, size))
 
+    @_raising_os_errors
     def close(self) -> None:
         if not self.closed:
             self._stream.close()
@@ -127,10 +159,12 @@ class _Writer(io.RawIOBase):
     def writable(self) -> bool:
         return True
 
+    @_raising_os_errors
     def write(self, content: Any) -> int:
         self._stream.write(bytearray(content))
         return len(content)
 
+    @_raising_os_errors
     def close(self) -> None:
         if not self.closed:
             self._stream.close()

@@ -24,6 +24,7 @@ from asreval.engines.frames import (
 from asreval.engines.workers import core_count, in_workers
 from asreval.formats import parquet
 from asreval.formats.columns import ColumnPath
+from asreval.scoring.rows import as_text
 from asreval.storage import InputFile, Location, locate
 
 _SMALLEST_TASK_BYTES = 1_500_000  # below this a worker costs more than it saves
@@ -34,6 +35,16 @@ _SHOWN_KEYS = 5
 
 def _constant(value: str | None, size: int) -> pa.Array:
     return pa.nulls(size, pa.string()) if value is None else pa.repeat(strings([value])[0], size)
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    """Arrow cannot filter string views, which Polars gives."""
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        item = kind.value_field.with_type(_without_views(kind.value_type))
+        return pa.list_(item) if pa.types.is_list(kind) else pa.large_list(item)
+    return {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}.get(kind, kind)
 
 
 class LocalFrame:
@@ -61,12 +72,14 @@ class LocalFrame:
         )
 
         def at(path: ColumnPath) -> pa.ChunkedArray:
-            return pc.struct_field(table[path[0]], list(path[1:])) if path[1:] else table[path[0]]
+            column = pc.struct_field(table[path[0]], list(path[1:])) if path[1:] else table[path[0]]
+            kind = _without_views(column.type)
+            return column if kind == column.type else column.cast(kind)
 
         def text(wanted: Text) -> pa.Array | pa.ChunkedArray:
             if wanted.path is None:
                 return _constant(wanted.default, table.num_rows)
-            column = at(wanted.path).cast(pa.string())
+            column = pa.chunked_array(map(as_text, at(wanted.path).chunks), pa.string())
             if wanted.prefix:
                 column = pc.binary_join_element_wise(strings([wanted.prefix])[0], column, strings([""])[0])
             is_given = pc.coalesce(pc.binary_length(column).cast(pa.bool_()), to_arrow(np.zeros(1, bool))[0])
@@ -193,6 +206,9 @@ class LocalEngine:
 
     def files(self, folder: Location, table: str) -> Location:
         return folder / table
+
+    def release(self) -> None:
+        pass
 
 
 def _written(folder: Location, schema: pa.Schema) -> LocalFrame:

@@ -1,9 +1,8 @@
 """The engine that works on Spark."""
 
-import re
-import warnings
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -14,13 +13,20 @@ from pyspark.sql import functions as sql
 from asreval import storage
 from asreval.arrays import build_table, strings
 from asreval.engines import hadoop
-from asreval.engines.frames import ROW_NUMBER, Frame, Outputs, SplitFunction, summed, with_sums_merged
-from asreval.engines.local import LocalFrame
-from asreval.engines.spark_arrow import pack, portable, spark_schema, unpack
+from asreval.engines.frames import Frame, Outputs, SplitFunction, summed, with_sums_merged
+from asreval.engines.local import LocalEngine, LocalFrame
+from asreval.engines.spark_arrow import as_portable, pack, portable, spark_schema, unpack
 from asreval.engines.spark_frame import SparkFrame
+from asreval.engines.spark_parquet import (
+    Layout,
+    read_with_arrow,
+    read_with_spark,
+    spark_can_read,
+    spark_path,
+    spark_uri,
+)
 from asreval.engines.spark_progress import showing_progress
-from asreval.errors import AsrevalError
-from asreval.formats import parquet
+from asreval.engines.spark_session import BatchLimits
 from asreval.storage import InputFile, Location
 
 _TABLE = "output"
@@ -29,17 +35,8 @@ _CELL_BYTES = 2_000_000
 _DRIVER_BYTES = 32_000_000  # a table of sums that is smaller than this is finished on the driver
 _PARTITION_ROWS = 200_000
 _ASSUMED_CORES = 16  # Spark Connect does not tell
-_SAMPLED_FOOTERS = 64
-_GLOB_CHARACTERS = re.compile(r"([\\*?\[\]{}])")
-
-
-def _uri(location: Location) -> str:
-    return f"file:{location.path}" if location.is_local else str(location)
-
-
-def spark_path(location: Location) -> str:
-    """Spark reads every path as a glob."""
-    return _GLOB_CHARACTERS.sub(r"\\\1", _uri(location))
+_DEALT_ROWS = 20_000  # hashes spread more rows than this evenly
+_SMALLEST_TASK_BYTES = 8_000_000
 
 
 class SparkEngine:
@@ -50,6 +47,7 @@ class SparkEngine:
         self._context: Any = None if "connect" in type(session).__module__ else session.sparkContext
         self._cores = self._context.defaultParallelism if self._context else _ASSUMED_CORES
         self._cached: list[DataFrame] = []
+        self.batch_limits = BatchLimits(session)
 
     def locate(self, uri: str) -> Location:
         if self._context is None:
@@ -58,37 +56,28 @@ class SparkEngine:
         return hadoop.locate(self._context._jvm, configuration, uri)
 
     def read_parquet(self, files: Sequence[InputFile], schema: pa.Schema, numbered: bool) -> SparkFrame:
-        # The schema comes from the footers, so no name is misspelt, and unused columns cannot fail the read.
-        reader = self.session.read.schema(spark_schema(schema))
-        if files[0].partitions:
-            reader = reader.option("basePath", _uri(files[0].location.at(files[0].partition_root)))
-        frame = reader.parquet(*(spark_path(file.location) for file in files))
-        if numbered:
-            frame = frame.withColumn(ROW_NUMBER, sql.col("_metadata.row_index") + 1)
-        return SparkFrame(frame, self._has_work_for_every_core(files))
-
-    def _has_work_for_every_core(self, files: Sequence[InputFile]) -> bool:
-        """A row group is one task, and many writers leave a single one."""
-        sizes = []
-        for file in sorted(files, key=lambda file: -file.size)[:_SAMPLED_FOOTERS]:
-            with parquet.opened(file.location) as opened:
-                groups = opened.metadata.num_row_groups
-            sizes.append(file.size / max(groups, 1))
-        total = sum(file.size for file in files)
-        return max(sizes) <= 0.6 * total / self._cores and total > 8_000_000 * self._cores
+        layout = Layout.of(files, schema.names)
+        self.batch_limits.fit(layout.row_bytes)
+        if not spark_can_read(files, schema, layout):
+            if hadoop.holds(files[0].location):  # which only the driver can open with Arrow
+                return self.from_table(LocalEngine().read_parquet(files, schema, numbered).table)
+            return SparkFrame(read_with_arrow(self.session, files, schema, numbered))
+        # A row group is one task, and many writers leave a single one.
+        share = sum(file.size for file in files) / self._cores
+        is_spread = layout.row_group_bytes <= 0.6 * share and share > _SMALLEST_TASK_BYTES
+        return SparkFrame(read_with_spark(self.session, files, schema, layout, numbered), is_spread)
 
     def from_table(self, table: pa.Table) -> SparkFrame:
-        schema = portable(table.schema)
-        rows = max(len(table) * _CELL_BYTES // max(table.nbytes, 1), 1)
-        cells = [
-            (pack(table.slice(start, rows).cast(schema, safe=False)),) for start in range(0, len(table), rows)
-        ]
-        return _unpacked(self.session.createDataFrame(cells, "cell string"), schema)
+        row_bytes = max(table.nbytes / max(len(table), 1), 1)
+        self.batch_limits.fit(row_bytes)
+        rows = max(int(_CELL_BYTES / row_bytes), 1)
+        cells = [(pack(as_portable(table.slice(start, rows))),) for start in range(0, len(table), rows)]
+        return _unpacked(self.session.createDataFrame(cells, "cell string"), portable(table.schema))
 
     def split(
         self, frame: SparkFrame, function: SplitFunction, outputs: Outputs, folder: Location | None
     ) -> dict[str, Frame]:
-        """One pass and one write give every table: the small ones ride, packed, in a cell of the large one's."""
+        """One pass and one write give every table: the small ones ride, packed, in the large one's cells."""
         large, large_schema = next(iter(outputs.rows.items()))
         cell = large_schema.names[0]
         mixed = self._spread(frame).mapInArrow(
@@ -96,13 +85,13 @@ class SparkEngine:
         )
         with showing_progress(self._context):
             if folder:
-                mixed.write.partitionBy(_TABLE).parquet(_uri(folder / large))
+                mixed.write.partitionBy(_TABLE).parquet(spark_uri(folder / large))
                 mixed = self.session.read.schema(mixed.schema).parquet(spark_path(folder / large))
             else:
                 mixed = mixed.persist(StorageLevel.DISK_ONLY)
                 self._cached.append(mixed)
             table = sql.col(_TABLE)
-            sizes = dict(
+            sizes: dict[str, int] = dict(
                 mixed.where(table != large).groupBy(_TABLE).agg(sql.sum(sql.octet_length(cell))).collect()
             )
         small = [name for name in outputs.sums if sizes.get(name, 0) <= _DRIVER_BYTES]
@@ -121,22 +110,26 @@ class SparkEngine:
             else:
                 frames[name] = unpacked = _unpacked(rows.select(cell), schema)
                 if folder and name in sizes:
-                    unpacked.frame.write.parquet(_uri(folder / name))
+                    unpacked.frame.write.parquet(spark_uri(folder / name))
         return frames
 
     def _spread(self, frame: SparkFrame) -> DataFrame:
         if frame.is_spread:
             return frame.frame
-        partitions = max(2 * self._cores, frame.count() // _PARTITION_ROWS)
-        return frame.frame.repartition(partitions, "utt_id")
+        rows = frame.count()
+        partitions = max(2 * self._cores, rows // _PARTITION_ROWS)
+        # Dealing rows out in turn is even however few they are, but costs a sort.
+        return frame.frame.repartition(partitions, *["utt_id"] * (rows > _DEALT_ROWS))
 
     def files(self, folder: Location, table: str) -> Location:
         mixed = folder / table / f"{_TABLE}={table}"
         return mixed if mixed.exists() else folder / table
 
     def release(self) -> None:
-        for frame in self._cached:
-            frame.unpersist()
+        """Drop the scored rows of a run that wrote none."""
+        while self._cached:
+            with suppress(Exception):  # the session may have stopped
+                self._cached.pop().unpersist()
 
 
 def _mixing(function: SplitFunction, outputs: Outputs) -> Any:
@@ -149,29 +142,10 @@ def _mixing(function: SplitFunction, outputs: Outputs) -> Any:
                 table = build_table(schema, {schema.names[0]: strings(cells)}, len(cells))
             yield from table.append_column(_TABLE, pa.repeat(strings([name])[0], len(table))).to_batches()
 
+    # Spark would answer an equal plan from its cache, even after the files have changed.
+    apply.__name__ = f"score_{os.urandom(6).hex()}"
     return apply
 
 
 def _unpacked(cells: DataFrame, schema: pa.Schema) -> SparkFrame:
     return SparkFrame(cells).map(lambda batch: map(unpack, batch.column(0).to_pylist()), schema)
-
-
-@contextmanager
-def clear_errors() -> Iterator[None]:
-    """Spark's failures as one message: ours if a worker raised it, or else the deepest cause."""
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", message=".*pandas.*")
-            yield
-    except Exception as error:
-        if not type(error).__module__.startswith(("pyspark", "py4j")):
-            raise
-        text = str(error)
-        if ours := re.search(r"asreval\.errors\.\w+Error: (.*)", text):
-            raise AsrevalError(ours[1]) from None
-        lines = [line.strip() for line in text.splitlines() if line.strip()]
-        causes = [line for line in lines if re.match(r"Caused by: |\w+Error: ", line)]
-        files = [line for line in lines if "while reading file" in line.lower()]
-        raise AsrevalError(
-            "Spark failed: " + " ".join([*files[:1], *(causes[-1:] or lines[:2])])[:1000]
-        ) from error

@@ -17,6 +17,7 @@ _NEAREST = {
     pa.large_string(): pa.string(),
     pa.string_view(): pa.string(),
     pa.large_binary(): pa.binary(),
+    pa.binary_view(): pa.binary(),
     pa.date64(): pa.date32(),
 }
 
@@ -30,11 +31,21 @@ def _portable_type(kind: pa.DataType) -> pa.DataType:
         return pa.list_(_portable_type(kind.value_type))
     if pa.types.is_timestamp(kind):
         return pa.timestamp("us", kind.tz and "UTC")
+    if pa.types.is_duration(kind):
+        return pa.duration("us")
+    if pa.types.is_time(kind):
+        return pa.string()
+    if pa.types.is_fixed_size_binary(kind):
+        return pa.binary()
     return _NEAREST.get(kind, kind)
 
 
 def portable(schema: pa.Schema) -> pa.Schema:
     return pa.schema([(field.name, _portable_type(field.type)) for field in schema])
+
+
+def as_portable(table: pa.Table) -> pa.Table:
+    return table.cast(portable(table.schema), safe=False)
 
 
 def spark_schema(schema: pa.Schema) -> StructType:

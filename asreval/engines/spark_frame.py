@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import or_
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as sql
-from pyspark.sql.types import StringType
+from pyspark.sql.types import DoubleType, FloatType, StringType
 
 from asreval.engines.frames import BatchFunction, Join, Selection, Text
 from asreval.engines.spark_arrow import pack, spark_schema, unpack
+from asreval.engines.spark_errors import clear_errors
 from asreval.formats.columns import ColumnPath
 
 _SHOWN_KEYS = 5
@@ -22,11 +23,20 @@ def column(path: ColumnPath) -> Column:
     return sql.col(".".join("`" + name.replace("`", "``") + "`" for name in path))
 
 
-def _text(wanted: Text) -> Column:
+def _type_at(frame: DataFrame, path: ColumnPath) -> Any:
+    return reduce(lambda kind, name: kind[name].dataType, path, cast(Any, frame.schema))
+
+
+def _text(frame: DataFrame, wanted: Text) -> Column:
     default = sql.lit(wanted.default).cast("string")
     if wanted.path is None:
         return default
-    value = column(wanted.path).cast("string")
+    source = column(wanted.path)
+    value = source.cast("string")
+    if isinstance(_type_at(frame, wanted.path), FloatType | DoubleType):  # Arrow writes 2.0 as 2
+        value = sql.when(
+            (source % 1 == 0) & (sql.abs(source) < 1e15), source.cast("long").cast("string")
+        ).otherwise(value)
     return sql.when(value != "", sql.concat(sql.lit(wanted.prefix), value)).otherwise(default)
 
 
@@ -44,7 +54,7 @@ class SparkFrame:
 
     def select(self, selection: Selection) -> Self:
         columns = [
-            (_text(wanted) if isinstance(wanted, Text) else column(wanted)).alias(name)
+            (_text(self.frame, wanted) if isinstance(wanted, Text) else column(wanted)).alias(name)
             for name, wanted in selection.items()
         ]
         return type(self)(self.frame.select(columns), self.is_spread)
@@ -99,6 +109,7 @@ class SparkFrame:
     def head(self, limit: int) -> pa.Table:
         return pa.Table.from_pylist([row.asDict() for row in self.frame.limit(limit).collect()])
 
+    @clear_errors()  # results are also collected after the run
     def collect(self) -> pa.Table:
         def as_cells(batch: pa.RecordBatch) -> Iterator[pa.Table]:
             yield pa.table({"cell": [pack(pa.Table.from_batches([batch]))]})

@@ -6,9 +6,10 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from asreval.errors import AsrevalError
@@ -16,6 +17,38 @@ from asreval.errors import AsrevalError
 # With open writers for every output table, Spark need not sort the scored rows to write them.
 _WRITERS = ("spark.sql.maxConcurrentOutputFileWriters", "16")
 _LOOPBACK = "127.0.0.1"
+_BATCH_BYTES = 16_000_000
+# Spark's defaults, in rows.
+_BATCH_ROWS = {
+    "spark.sql.execution.arrow.maxRecordsPerBatch": 10_000,
+    "spark.sql.parquet.columnarReaderBatchSize": 4096,
+    "spark.sql.inMemoryColumnarStorage.batchSize": 10_000,
+}
+
+
+class BatchLimits:
+    """Spark counts a batch in rows, and thousands of hour-long rows do not fit in memory.
+
+    For long rows, the limits that the user has not set are lowered until `restore`.
+    """
+
+    def __init__(self, session: SparkSession) -> None:
+        self._conf = session.conf
+        self._lowered: dict[str, int] = {}
+
+    def fit(self, row_bytes: float) -> None:
+        rows = max(int(_BATCH_BYTES / max(row_bytes, 1)), 1)
+        for key, default in _BATCH_ROWS.items():
+            if rows >= self._lowered.get(key, default):
+                continue
+            with suppress(PySparkException):  # managed services lock their settings
+                if key in self._lowered or self._conf.get(key, None) is None:
+                    self._conf.set(key, str(rows))
+                    self._lowered[key] = rows
+
+    def restore(self) -> None:
+        while self._lowered:
+            self._conf.unset(self._lowered.popitem()[0])
 
 
 def is_submitted() -> bool:
@@ -26,8 +59,8 @@ def open_session(master: str | None) -> SparkSession:
     """A session that is already running is used as it is."""
     if master and master.startswith("sc://"):
         return SparkSession.builder.remote(master).getOrCreate()
-    if active := SparkSession.getActiveSession():
-        return active
+    with suppress(PySparkException):
+        return SparkSession.active()  # also one that another thread started
     if "SPARK_REMOTE" in os.environ:
         return SparkSession.builder.getOrCreate()
     if is_submitted():

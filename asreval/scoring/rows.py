@@ -52,9 +52,8 @@ class Rows:
         labels, invalid = self.text(role)
         if invalid.any():
             raw = as_text(self._columns[role][0]).view(pa.binary())[int(invalid.argmax())].as_py()
-            raise AsrevalError(
-                f"the {role if role.isalpha() or role == 'utt_id' else 'slice'} value {raw!r} is not valid UTF-8"
-            )
+            kind = role if role.isalpha() or role == "utt_id" else "slice"
+            raise AsrevalError(f"the {kind} value {raw!r} is not valid UTF-8")
         return labels
 
     def numbers(self, role: str) -> Array:

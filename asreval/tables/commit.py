@@ -1,12 +1,14 @@
 """Writing a run so that it is all there or not there at all.
 
-Files are staged in `_staging/<run id>/` and then moved into the tables, `runs` last. An overwrite first records
-its moves in a journal. From then on our readers follow the journal, and the next run with that id completes it.
+Files are staged in `_staging/<run id>/` and then moved into the tables, `runs` last. An overwrite first
+records its moves in a journal. From then on our readers follow the journal, and the next run with that id
+completes it.
 """
 
 import json
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -14,11 +16,12 @@ import pyarrow as pa
 
 from asreval.errors import AsrevalError
 from asreval.formats import parquet
-from asreval.storage import Location
+from asreval.storage import Location, without_credentials
 from asreval.tables.schemas import SCHEMAS
 
 STAGING = "_staging"
 _JOURNAL = "journal.json"
+_CLAIM = "claim"
 
 # For each table, the name of each file in it and the path, below the output folder, that it is moved from.
 Moves = dict[str, dict[str, str]]
@@ -47,12 +50,20 @@ class StagedRun:
         self.folder = out / STAGING / run_id / self._attempt
         self._files: dict[str, list[Location]] = {}
 
+    def claim(self) -> None:
+        (self.folder / _CLAIM).write_bytes(b"")
+
+    @property
+    def is_displaced(self) -> bool:
+        """Where there are no locks, a later run with this id clears this one's files and takes over."""
+        return not (self.folder / _CLAIM).exists()
+
     def add_table(self, name: str, table: pa.Table) -> None:
         self._files[name] = [self.folder / f"{name}.parquet"]
         self._files[name][0].write_bytes(parquet.encode(table))
 
     def add_files(self, name: str, folder: Location, rows: int | None) -> None:
-        """A table that an engine wrote. Even an empty one gets a file, so that every reader finds its columns."""
+        """A table that an engine wrote. Even an empty one gets a file, so that readers find its columns."""
         self._files[name] = parquet_files(folder)
         if self._files[name]:
             return
@@ -71,6 +82,8 @@ class StagedRun:
             }
             for table, files in self._files.items()
         }
+        if self.is_displaced:
+            raise AsrevalError(f"another process has taken over the run {run_id!r} in {out}")
         # Whatever needs disk space is done before anything old is touched.
         for table in moves:
             table_folder(out, table, run_id).make_folder()
@@ -88,18 +101,21 @@ def staged_run(out: Location, run_id: str, overwrite: bool) -> Iterator[StagedRu
         with _lock(out, run_id):
             if moves := read_journal(out, run_id):
                 _apply(out, run_id, moves)
-            _is_finished(out, run_id, overwrite)
             _clear(out, run_id)
+            _is_finished(out, run_id, overwrite)
             run = StagedRun(out, run_id)
             try:
+                run.claim()
                 yield run
                 run.commit(overwrite)
             finally:
                 with suppress(OSError):
-                    if not read_journal(out, run_id):
+                    if run.is_displaced and not out.is_local:
+                        run.folder.remove_folder()
+                    elif not read_journal(out, run_id):
                         _clear(out, run_id)
     except OSError as error:
-        raise AsrevalError(f"cannot write to {out}: {error}") from None
+        raise AsrevalError(f"cannot write to {out}: {without_credentials(str(error))}") from None
 
 
 def _is_finished(out: Location, run_id: str, overwrite: bool) -> bool:
@@ -118,7 +134,7 @@ def _clear(out: Location, run_id: str) -> None:
 
 
 def _apply(out: Location, run_id: str, moves: Moves) -> None:
-    """Safe to repeat. The old row of `runs` goes first and the new one comes last, so no view mixes the two."""
+    """Safe to repeat. The old row of `runs` goes first and the new one comes last, so no view mixes them."""
     tables = sorted(SCHEMAS, key=lambda table: table != "runs")
     present = set()
     for table in tables:
@@ -131,6 +147,8 @@ def _apply(out: Location, run_id: str, moves: Moves) -> None:
         for name, source in moves.get(table, {}).items():
             if (table, name) not in present:
                 out.filesystem.move((out / source).path, (table_folder(out, table, run_id) / name).path)
+    for table in SCHEMAS.keys() - moves.keys():
+        table_folder(out, table, run_id).remove_folder()
     if (journal := out / STAGING / run_id / _JOURNAL).exists():
         out.filesystem.delete_file(journal.path)
 
@@ -145,7 +163,8 @@ def _lock(out: Location, run_id: str) -> Iterator[None]:
 
     (out / STAGING).make_folder()
     path = (out / STAGING / f".{run_id}.lock").path
-    with open(path, "a") as file:
+    busy = AsrevalError(f"another process is writing the run {run_id!r} to {out}")
+    with _thread_lock(os.path.realpath(path), busy), open(path, "a") as file:
         try:
             fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             # The last holder may have removed the file after it was opened here.
@@ -155,8 +174,22 @@ def _lock(out: Location, run_id: str) -> Iterator[None]:
         except OSError:  # some network file systems have no locks
             is_ours = True
         if not is_ours:
-            raise AsrevalError(f"another process is writing the run {run_id!r} to {out}")
+            raise busy
         try:
             yield
         finally:
             os.unlink(path)
+
+
+_threads_by_lock: dict[str, int] = {}
+
+
+@contextmanager
+def _thread_lock(path: str, busy: AsrevalError) -> Iterator[None]:
+    """The system's lock belongs to the whole process, so it does not keep its threads apart."""
+    if _threads_by_lock.setdefault(path, threading.get_ident()) != threading.get_ident():
+        raise busy
+    try:
+        yield
+    finally:
+        del _threads_by_lock[path]

@@ -1,0 +1,128 @@
+"""Parquet files as a Spark DataFrame that holds what Arrow would read from them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as sql
+
+from asreval.engines.frames import ROW_NUMBER
+from asreval.engines.local import LocalEngine
+from asreval.engines.spark_arrow import as_portable, portable, spark_schema
+from asreval.engines.spark_frame import SparkFrame
+from asreval.formats import parquet
+from asreval.storage import InputFile, Location
+
+_SAMPLED_FILES = 64
+_SAMPLED_ROW_GROUPS = 8
+_VALUE_BYTES = 8  # the least that a decoded value takes
+_GLOB_CHARACTERS = re.compile(r"([\\*?\[\]{}])")
+
+
+def spark_uri(location: Location) -> str:
+    return f"file:{location.path}" if location.is_local else str(location)
+
+
+def spark_path(location: Location) -> str:
+    """Spark reads every path as a glob."""
+    return _GLOB_CHARACTERS.sub(r"\\\1", spark_uri(location))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the footers of the largest files tell."""
+
+    names: list[str]  # the columns that the files themselves hold
+    row_group_bytes: float  # the largest, on disk
+    row_bytes: float  # once decoded, in the row group with the longest rows
+
+    @classmethod
+    def of(cls, files: Sequence[InputFile], used: Sequence[str]) -> "Layout":
+        group_bytes, row_bytes = [], [0.0]
+        for file in sorted(files, key=lambda file: -file.size)[:_SAMPLED_FILES]:
+            with parquet.opened(file.location) as opened:
+                names, footer = opened.schema_arrow.names, opened.metadata
+            count = footer.num_row_groups
+            group_bytes.append(file.size / max(count, 1))
+            for group in map(footer.row_group, range(0, count, count // _SAMPLED_ROW_GROUPS + 1)):
+                size = sum(
+                    max(chunk.total_uncompressed_size, chunk.num_values * _VALUE_BYTES)
+                    for chunk in map(group.column, range(group.num_columns))
+                    if any(f"{chunk.path_in_schema}.".startswith(f"{name}.") for name in used)
+                )
+                row_bytes.append(size / max(group.num_rows, 1))
+        return cls(names, max(group_bytes), max(row_bytes))
+
+
+def spark_can_read(files: Sequence[InputFile], schema: pa.Schema, layout: Layout) -> bool:
+    """Spark passes over some file names in silence, cannot open others, and ignores the case of columns."""
+    lowered = [name.lower() for name in layout.names]
+    return (
+        not any(file.location.name.startswith(("_", ".")) or ":" in file.location.name for file in files)
+        and all(lowered.count(name.lower()) < 2 for name in schema.names)
+        and all(_is_readable(field.type) for field in schema)
+    )
+
+
+def _is_readable(kind: pa.DataType) -> bool:
+    if pa.types.is_timestamp(kind):
+        return kind.unit != "ns"
+    # Spark would take a duration for microseconds, whatever its unit.
+    if pa.types.is_duration(kind) or pa.types.is_time(kind) or pa.types.is_float16(kind):
+        return False
+    return all(_is_readable(kind.field(index).type) for index in range(kind.num_fields))
+
+
+def read_with_spark(
+    session: SparkSession, files: Sequence[InputFile], schema: pa.Schema, layout: Layout, numbered: bool
+) -> DataFrame:
+    def read(members: Sequence[InputFile], columns: pa.Schema, **options: str) -> DataFrame:
+        # The schema comes from the footers, so no name is misspelt, and unused columns cannot fail the read.
+        reader = session.read.schema(spark_schema(columns))
+        # A session that skips bad files would leave their rows unscored.
+        reader = reader.options(ignoreCorruptFiles=False, ignoreMissingFiles=False, **options)
+        frame = reader.parquet(*(spark_path(file.location) for file in members))
+        return frame.withColumn(ROW_NUMBER, sql.col("_metadata.row_index") + 1) if numbered else frame
+
+    if files[0].partitions and all(_has_plain_partitions(file, layout) for file in files):
+        return read(files, schema, basePath=spark_uri(files[0].location.at(files[0].partition_root)))
+    own = pa.schema([field for field in schema if field.name in layout.names])
+    groups: dict[tuple, list[InputFile]] = {}
+    for file in files:
+        added = tuple(pair for pair in file.partitions.items() if pair[0] not in layout.names)
+        groups.setdefault(added, []).append(file)
+    frames = [
+        SparkFrame(
+            read(members, own).select(
+                "*", *(sql.lit(value).cast("string").alias(key) for key, value in added)
+            )
+        )
+        for added, members in groups.items()
+    ]
+    return frames[0].union(frames[1:]).frame
+
+
+def _has_plain_partitions(file: InputFile, layout: Layout) -> bool:
+    """Spark garbles escaped UTF-8, needs a value in every folder, and lets folders override columns."""
+    folders = file.location.path[len(file.partition_root) + 1 :].split("/")[:-1]
+    own = {name.lower() for name in layout.names}
+    return all(re.fullmatch(r"[^=%]+=[^=%]+", folder) for folder in folders) and not any(
+        key.lower() in own for key in file.partitions
+    )
+
+
+def read_with_arrow(
+    session: SparkSession, files: Sequence[InputFile], schema: pa.Schema, numbered: bool
+) -> DataFrame:
+    """A task for each file. The executors must be able to open the files without Hadoop."""
+    columns = portable(schema.append(pa.field(ROW_NUMBER, pa.int64())) if numbered else schema)
+
+    def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            for index in batch.column(0).to_pylist():
+                table = LocalEngine().read_parquet([files[index]], schema, numbered).table
+                yield from as_portable(table.select(columns.names)).to_batches()
+
+    return session.range(0, len(files), 1, len(files)).mapInArrow(read, spark_schema(columns))

@@ -1,0 +1,43 @@
+"""The Spark engine as a process of its own."""
+
+import subprocess
+import sys
+
+from runs import ROOT, pair, write
+from servers import spark_environment, submit_command
+
+RUN = [sys.executable, "-m", "asreval", "run"]
+
+
+def finished(command, folder, **environment):
+    return subprocess.run(
+        command, cwd=folder, env=spark_environment(**environment), capture_output=True, text=True
+    )
+
+
+def test_without_java(tmp_path):
+    path = write(tmp_path / "in.parquet", pair("a"))
+    small, spark = (
+        finished([*RUN, path, *more], tmp_path, PATH="", JAVA_HOME="") for more in ([], ["--engine=spark"])
+    )
+    assert (small.returncode, spark.returncode) == (0, 1)
+    assert spark.stderr.startswith("asreval: Spark needs Java 17 or later: install it")
+
+
+def test_an_ordinary_run_is_quiet(tmp_path):
+    write(tmp_path / "in.parquet", pair("a"))
+    result = finished([*RUN, "in.parquet", "--engine=spark", "--out=out", "--run-id=r"], tmp_path)
+    assert (result.returncode, result.stderr) == (0, "Wrote r to out\n")
+    assert "50.00%" in result.stdout
+    assert {path.name for path in tmp_path.iterdir()} == {"in.parquet", "out"}
+
+
+def test_spark_submit_passes_on_the_exit_status(tmp_path):
+    columns = {"id": ["a", "a"], "system": ["old", "new"], "ref": ["a b"] * 2, "hyp": ["a b", "a"]}
+    job = [ROOT / "jobs" / "evaluate.py", write(tmp_path / "in.parquet", columns), "--out=out"]
+    submit = [*submit_command("local[2]"), "--properties-file", ROOT / "conf" / "spark-defaults.conf"]
+    result = finished(
+        [*submit, *job, "--baseline=old", "--max-regression=0"], tmp_path, PYSPARK_PYTHON=sys.executable
+    )
+    assert result.returncode == 3, result.stderr
+    assert "wer is 0.5000 above the baseline's" in result.stdout
