@@ -1,10 +1,12 @@
 """The command line."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from asreval import __version__
 from asreval.errors import AsrevalError, UsageError
@@ -34,10 +36,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         name: commands.add_parser(name, help=text, description=text) for name, text in COMMANDS.items()
     }
     if not arguments or arguments[0] not in COMMANDS:
-        parser.parse_args(arguments)
+        # Only a plain first word is echoed in the error, since a later one may hold a password.
+        parser.parse_args([word.partition("=")[0].partition(":")[0] for word in arguments[:1]])
         parser.error("the command comes first")
-    _start_quickly()
-    command = import_module(f"asreval.commands.{arguments[0]}")
+    command = _import_quickly(f"asreval.commands.{arguments[0]}")
     command.add_arguments(parsers[arguments[0]])
     try:
         status = command.main(parsers[arguments[0]].parse_intermixed_args(arguments[1:]))
@@ -58,16 +60,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
 
 
-def _start_quickly() -> None:
+def _import_quickly(name: str) -> ModuleType:
+    if "numpy" in sys.modules:  # this process is someone else's
+        return import_module(name)
+    # BLAS threads take time to start, and the collector to walk new modules. Neither has work here.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    _keep_pandas_out()
+    module = import_module(name)
+    gc.freeze()
+    gc.set_threshold(100_000)
+    gc.enable()
+    return module
+
+
+def _keep_pandas_out() -> None:
     """Arrow imports pandas to see whether a value is a Series, which takes longer than scoring a test set.
 
     No command passes it one, so it is shown once that there is no pandas. Spark can still import it later.
     """
-    if "pandas" in sys.modules:
-        return
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # starting its threads takes time, and nothing here uses them
     import pyarrow
 
     sys.meta_path.insert(0, _NoPandas)

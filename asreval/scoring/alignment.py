@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from asreval.arrays import Array, code_points, offsets_of, ranges, sums_between
+from asreval.arrays import Array, code_points, offsets_of, ranges
 from asreval.text.lexicon import ROW_END
 
 MAX_TOKENS = 500_000
@@ -103,7 +103,8 @@ class Alignment:
         return self.gaps.row.searchsorted(np.arange(self.row_count + 1))
 
     def row_sums(self, per_gap: Array) -> Array:
-        return sums_between(per_gap, self._row_gaps[:-1], self._row_gaps[1:])
+        totals = offsets_of(per_gap).take(self._row_gaps)
+        return totals[1:] - totals[:-1]
 
 
 def _starts(ends: Array) -> Array:

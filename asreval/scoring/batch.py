@@ -3,12 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, build_table, bytes_of, is_valid, one_chunk, strings, to_arrow, to_numpy
+from asreval.arrays import (
+    Array,
+    build_table,
+    bytes_of,
+    is_valid,
+    run_starts,
+    strings,
+    to_arrow,
+    to_numpy,
+)
 from asreval.scoring import tallies
 from asreval.scoring.alignment import MAX_TOKENS
 from asreval.scoring.diagnosis import flags, han_counts
@@ -16,12 +26,12 @@ from asreval.scoring.keywords import count_keywords
 from asreval.scoring.outputs import KEY, ScoringPlan
 from asreval.scoring.rates import error_rates, timing_rates
 from asreval.scoring.rows import Rows, filled
-from asreval.scoring.scorer import Compared, Counts, Scorer, family_of, scorer_for
+from asreval.scoring.scorer import Compared, Counts, Scorer, collector_paused, family_of, scorer_for
 from asreval.scoring.slicing import LENGTH, Slice, range_labels, slices_of_rows
 from asreval.scoring.tallies import Columns
 from asreval.scoring.timed_rows import TimedRows, word_pairs
 from asreval.scoring.timing import CLOCK_SUMS
-from asreval.scoring.words import lend_times
+from asreval.scoring.words import TimedSide, lend_times
 from asreval.text import alternatives
 from asreval.text.languages import UNKNOWN
 
@@ -47,58 +57,74 @@ def score_batch(plan: ScoringPlan, batch: pa.RecordBatch) -> Iterator[tuple[str,
     schemas = plan.row_tables() | plan.sum_tables()
     for part in in_parts(batch):
         for family, rows in _by_family(part):
-            for name, columns in _score(plan, scorer_for(plan.profile, family), rows):
+            with collector_paused():
+                results = list(_score(plan, scorer_for(plan.profile, family), rows))
+            for name, columns in results:
                 if size := len(next(iter(columns.values()))):
                     yield name, build_table(schemas[name], columns, size)
 
 
 def in_parts(batch: pa.RecordBatch) -> list[pa.RecordBatch]:
     """Slices of about `BATCH_BYTES`, or of one row where a row is larger."""
-    if batch.num_rows < 2 or batch.nbytes <= BATCH_BYTES:
+    if batch.num_rows < 2 or batch.nbytes <= 1.5 * BATCH_BYTES:
         return [batch] * (batch.num_rows > 0)
-    cuts = np.unique(np.linspace(0, batch.num_rows, -(-batch.nbytes // BATCH_BYTES) + 1).astype(int)).tolist()
-    return [part for start, end in pairwise(cuts) for part in in_parts(batch.slice(start, end - start))]
+    count = min(-(-batch.nbytes // BATCH_BYTES), batch.num_rows)
+    cuts = [batch.num_rows * index // count for index in range(count + 1)]
+    parts = [batch.slice(start, end - start) for start, end in pairwise(cuts)]
+    # Slices of a dictionary column each count the whole dictionary, so cutting again would not shrink them.
+    if sum(part.nbytes for part in parts) > 1.2 * batch.nbytes:
+        return parts
+    return [smaller for part in parts for smaller in in_parts(part)]
 
 
 def _by_family(batch: pa.RecordBatch) -> Iterator[tuple[str, pa.RecordBatch]]:
     languages = Rows(batch).languages()
-    members = defaultdict(list)
-    for language in np.unique(languages).tolist():
-        members[family_of(language)].append(language)
+    members = defaultdict(set)
+    for language in languages[run_starts(languages)].tolist():
+        members[family_of(language)].add(language)
     for family, codes in members.items():
-        yield family, batch if len(members) == 1 else batch.filter(to_arrow(np.isin(languages, codes)))
+        yield family, batch if len(members) == 1 else batch.filter(to_arrow(np.isin(languages, list(codes))))
+
+
+class _Side(NamedTuple):
+    text: pa.Array  # null where the side is absent or invalid
+    invalid: Array
+    timed: TimedSide | None = None
+
+
+def _read_side(plan: ScoringPlan, scorer: Scorer, rows: Rows, side: str, languages: Array) -> _Side:
+    """Where a side has no text, its words are joined."""
+    given, invalid = rows.text(side)
+    if not plan.timed and not (f"{side}_words" in rows and given.null_count):
+        return _Side(given, invalid)
+    words = rows.words(side, plan.ms_per_unit[side == "hyp"])
+    joined = words.joined()
+    absent = ~is_valid(given) & (invalid | ~words.given)
+    text = _where(~absent, joined[0] if given.null_count == len(given) else pc.coalesce(given, joined[0]))
+    timed = lend_times(scorer, filled(text), words, joined, languages) if plan.timed else None
+    return _Side(text, invalid | (absent & rows.present(f"{side}_words")), timed)
 
 
 def _score(plan: ScoringPlan, scorer: Scorer, batch: pa.RecordBatch) -> Iterator[tuple[str, Columns]]:
     rows = Rows(batch)
     languages = rows.languages()
-    texts, sides, timed_sides, absent, invalid = {}, {}, {}, {}, {}
-    for side, ms_per_unit in zip(("ref", "hyp"), plan.ms_per_unit, strict=True):
-        text, invalid[side] = rows.text(side)
-        absent[side] = ~is_valid(text)
-        if plan.timed or (f"{side}_words" in rows and text.null_count):
-            words = rows.words(side, ms_per_unit)
-            absent[side] &= invalid[side] | ~words.given
-            invalid[side] |= absent[side] & rows.present(f"{side}_words")
-            text = _where(~invalid[side], text, "")
-            text, timed_sides[side] = lend_times(scorer, text if side in rows else None, words, languages)
-            sides[side] = timed_sides[side].tokenized
-        else:
-            sides[side] = scorer.tokenize(filled(text), languages)
-        texts[side] = _where(~absent[side], text)
-    ref = sides["ref"]
-    too_long = ref.row_lengths() > MAX_TOKENS
+    ref, hyp = (_read_side(plan, scorer, rows, side, languages) for side in ("ref", "hyp"))
+    if ref.timed and hyp.timed:
+        said, heard = ref.timed.tokenized, hyp.timed.tokenized
+    else:
+        said, heard = scorer.tokenize_both(filled(ref.text), filled(hyp.text), languages)
     unmatched = ~rows.present("has_ref") if plan.joined else np.zeros(rows.size, bool)
     reasons = np.select(
-        [unmatched, invalid["ref"], absent["ref"], too_long], [_UNMATCHED, _INVALID, _NULL, _TOO_LONG]
+        [unmatched, ref.invalid, ~is_valid(ref.text), said.row_lengths() > MAX_TOKENS], [_UNMATCHED, _INVALID, _NULL, _TOO_LONG]
     )
     if reasons.any():
         yield from _rejected(plan, Rows(batch.filter(to_arrow(reasons > 0))), reasons[reasons > 0])
         if not reasons.all():
             yield from _score(plan, scorer, batch.filter(to_arrow(reasons == 0)))
         return
-    compared = scorer.compare(ref, sides["hyp"])
-    timed = TimedRows(compared, timed_sides["ref"], timed_sides["hyp"]) if plan.timed else None
+    compared = scorer.compare(said, heard)
+    timed = TimedRows(compared, ref.timed, hyp.timed) if ref.timed and hyp.timed else None
+    texts = {"ref": ref.text, "hyp": hyp.text}
     yield from _scored(plan, scorer, rows, timed.compared if timed else compared, timed, texts)
 
 
@@ -166,10 +192,12 @@ def _labels(plan: ScoringPlan, rows: Rows, counts: Counts) -> dict[str, pa.Array
     labels = {name: rows.label(name) for name in KEY}
     labels["dataset"] = _where(to_numpy(pc.binary_length(labels["dataset"]), np.int32) > 0, labels["dataset"])
     han, length = counts["han_tokens"], counts["ref_tokens"]
-    codes, which = np.unique(rows.languages(), return_inverse=True)
+    languages = rows.languages()
+    codes = np.array(sorted(set(languages[run_starts(languages)].tolist())))
+    which = codes.searchsorted(languages)
     by_script = len(codes) + (han < length) + 2 * (han > 0)
     names = pa.concat_arrays([strings(codes.tolist()), _SCRIPTS])
-    labels["lang"] = names.take(to_arrow(np.where(codes[which] == UNKNOWN, by_script, which)))
+    labels["lang"] = names.take(to_arrow(np.where(languages == UNKNOWN, by_script, which)))
     for index, name in enumerate(plan.slice_columns):
         if name in plan.ranges:
             values = length.astype(float) if name == LENGTH else rows.numbers(f"by{index}")
@@ -190,11 +218,9 @@ def _as_map(plan: ScoringPlan, labels: dict[str, pa.Array]) -> pa.Array:
     )
 
 
-def _where(kept: Array, texts: pa.Array, otherwise: str | None = None) -> pa.Array:
-    if kept.all():
-        return texts
-    other = pa.nulls(1, pa.string()) if otherwise is None else strings([otherwise])
-    return one_chunk(pc.if_else(to_arrow(kept), texts, other[0]))
+def _where(kept: Array, texts: pa.Array) -> pa.Array:
+    """Null elsewhere."""
+    return texts if kept.all() else texts.take(to_arrow(np.arange(len(texts)), kept))
 
 
 def _readable(texts: pa.Array) -> pa.Array:

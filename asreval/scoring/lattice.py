@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from asreval.text.forms import Form
 from asreval.text.lexicon import Lexicon
-from asreval.text.patterns import Choice, Pattern
+from asreval.text.patterns import Choice, Pattern, with_tokens
 
 MOST_JOINED = 12  # tokens that one compound or acronym can stand for
 
@@ -19,25 +19,41 @@ _LAST: Node = [_STOP]
 class Readings:
     """The graph of one form's readings."""
 
-    __slots__ = ("initials", "may_be_silent", "start")
+    __slots__ = ("first_arcs", "first_tokens", "initials", "start")
 
-    def __init__(self, pattern: Pattern, lexicon: Lexicon | None = None) -> None:
-        """With a lexicon, tokens go through the steps that its words do."""
-        spoken = lexicon.normalizer.spoken_token if lexicon else str
+    def __init__(self, pattern: Pattern) -> None:
+        self.start = _graph(pattern, _LAST)
+        self.first_arcs = [arc for arc in self.start if arc[0]]
+        self.first_tokens = tuple({token for token, _ in self.first_arcs})
+        self.initials = {token[0] for token in self.first_tokens}
 
-        def graph(pattern: Pattern, after: Node) -> Node:
-            if isinstance(pattern, str):
-                return [(spoken(pattern), after)]
-            if isinstance(pattern, Choice):
-                return [arc for option in pattern.options for arc in graph(option, after)]
-            for part in reversed(pattern):
-                after = [(spoken(part), after)] if isinstance(part, str) else graph(part, after)
-            return after
+    @property
+    def may_be_silent(self) -> bool:
+        return len(self.first_arcs) < len(self.start)
 
-        self.start = graph(pattern, _LAST)
-        self.initials = {token[:1] for token, _ in self.start}
-        self.may_be_silent = "" in self.initials
-        self.initials.discard("")
+    def may_begin_like(self, other: "Readings") -> bool:
+        """Whether a first token of one is a first token of the other, or the start of one."""
+        for ours, theirs in ((self.first_tokens, other.first_tokens), (other.first_tokens, self.first_tokens)):
+            for token in ours:
+                if token.startswith(theirs):
+                    return True
+        return False
+
+
+def _graph(pattern: Pattern, after: Node) -> Node:
+    if isinstance(pattern, tuple):
+        for part in reversed(pattern):
+            after = [(part, after)] if isinstance(part, str) else _graph(part, after)
+        return after
+    if isinstance(pattern, str):
+        return [(pattern, after)]
+    arcs: Node = []
+    for option in pattern.options:
+        if isinstance(option, str):
+            arcs.append((option, after))
+        else:
+            arcs += _graph(option, after)
+    return arcs
 
 
 class Lattice:
@@ -53,9 +69,10 @@ class Lattice:
     def readings(self, place: int) -> Readings:
         form = self.forms[place]
         if (readings := self._graphs.get(form)) is None:
-            respelled = form.number and "lemmas" in self._lexicon.normalizer.steps
-            readings = Readings(form.readings(self.languages), self._lexicon if respelled else None)
-            self._graphs[form] = readings
+            pattern = form.readings(self.languages) if form.number or form.others else form.tokens
+            if form.number and "lemmas" in self._lexicon.normalizer.steps:
+                pattern = with_tokens(pattern, self._lexicon.normalizer.spoken_token)
+            readings = self._graphs[form] = Readings(pattern)
         return readings
 
     def entries(self, place: int) -> list[tuple[Readings, int]]:
@@ -77,8 +94,7 @@ class Lattice:
         while going_on and end < len(self.forms):
             entries = self.entries(end)
             moves += [
-                (token, after, stop) for entry, stop in entries for token, after in entry.start if token
-            ]
+                (token, after, stop) for entry, stop in entries for token, after in entry.first_arcs]
             going_on, end = entries[0][0].may_be_silent, end + 1
         return moves
 
@@ -105,8 +121,7 @@ def shared_ends(
     """The ends of the shortest stretches that begin with these entries and share a reading."""
     ends = set()
     seen = set()
-    first_ref, first_hyp = ([arc for arc in entry.start if arc[0]] for entry, _ in (ref_entry, hyp_entry))
-    pending = [(first_ref, ref_entry[1], first_hyp, hyp_entry[1])]
+    pending = [(ref_entry[0].first_arcs, ref_entry[1], hyp_entry[0].first_arcs, hyp_entry[1])]
     while pending:
         ref_node, ref_end, hyp_node, hyp_end = pending.pop()
         state = (id(ref_node), ref_end, id(hyp_node), hyp_end)
@@ -138,50 +153,3 @@ def shared_ends(
     return ends
 
 
-def closest_reading(
-    readings: Readings, target: list[str], before: list[int], after: list[int]
-) -> tuple[int, list[str]]:
-    """The reading with the fewest errors against a part of `target`, and that number.
-
-    `before[i]` and `after[i]` are the errors that follow from starting and from ending at token i.
-    """
-    size, wanted = len(target), set(target)
-    node_costs: dict[int, list[int]] = {}
-    arc_costs: dict[tuple[str, int], list[int]] = {}
-
-    def of_arc(token: str, node: Node) -> list[int]:
-        if not token:
-            return after
-        key = (token if token in wanted else "", id(node))
-        if key not in arc_costs:
-            rest = of_node(node)
-            costs = [cost + 1 for cost in rest]
-            for index in range(size - 1, -1, -1):
-                costs[index] = min(
-                    costs[index], rest[index + 1] + (target[index] != token), costs[index + 1] + 1
-                )
-            arc_costs[key] = costs
-        return arc_costs[key]
-
-    def of_node(node: Node) -> list[int]:
-        if id(node) not in node_costs:
-            options = [of_arc(*arc) for arc in node]
-            node_costs[id(node)] = options[0] if len(options) == 1 else list(map(min, *options))
-        return node_costs[id(node)]
-
-    node = readings.start
-    errors, index = min((cost + before[index], index) for index, cost in enumerate(of_node(node)))
-    reading: list[str] = []
-    while True:
-        cost = of_node(node)[index]
-        token, following = next(arc for arc in node if of_arc(*arc)[index] == cost)
-        if not token:
-            return errors, reading
-        rest = of_node(following)
-        if index < size and rest[index + 1] + (target[index] != token) == cost:
-            index += 1
-        elif rest[index] + 1 != cost:
-            index += 1
-            continue
-        reading.append(token)
-        node = following

@@ -13,7 +13,7 @@ from asreval.scoring.batch import in_parts
 from asreval.scoring.outputs import COUNTS, UTTERANCES
 from asreval.scoring.rates import error_rates
 from asreval.scoring.rows import as_text, filled, valid_utf8
-from asreval.scoring.scorer import Compared, family_of, scorer_for
+from asreval.scoring.scorer import Compared, collector_paused, family_of, scorer_for
 from asreval.text.languages import language_code
 from asreval.text.profiles import Profile
 
@@ -96,6 +96,7 @@ class Score:
         return pd.DataFrame([self._figures()]).to_html(index=False)
 
 
+@collector_paused()
 def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None) -> Score:
     said, heard = _as_array(refs), _as_array(hyps)
     if len(said) != len(heard) or not len(said):
@@ -111,10 +112,10 @@ def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None) -> Sco
     for batch in batches:
         scorer = scorer_for(profile, family_of(language))
         languages = np.full(len(batch[0]), language)
-        ref = scorer.tokenize(batch[0], languages)
+        ref, hyp = scorer.tokenize_both(batch[0], batch[1], languages)
         if len(ref.tokens) > MAX_TOKENS and (too_long := ref.row_lengths() > MAX_TOKENS).any():
             raise AsrevalError(f"reference {done + too_long.argmax()} has over {MAX_TOKENS:,} tokens")
-        parts.append(scorer.compare(ref, scorer.tokenize(batch[1], languages)))
+        parts.append(scorer.compare(ref, hyp))
         done += len(languages)
     return Score(said, heard, parts, profile)
 

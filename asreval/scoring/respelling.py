@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance.Levenshtein import distance
 
-from asreval.scoring.lattice import Lattice, Readings, closest_reading, shared_ends
+from asreval.scoring.closest import closest_reading
+from asreval.scoring.lattice import Lattice, Readings, shared_ends
 from asreval.text.forms import Form, Kind
 from asreval.text.lexicon import Lexicon
 from asreval.text.numbers import is_numeral
@@ -51,7 +52,7 @@ class Respeller:
         ref.languages = hyp.languages = languages
         window = _Window(ref, hyp)
         edits = list(window.search())
-        if len(ref.tokens) > _TILE_TOKENS or len(hyp.tokens) > _TILE_TOKENS:
+        if not window.is_one_tile:
             after, before = (window.errors_after(some, *window.whole) for some in (edits, []))
             return edits if after < before else []
         return edits
@@ -60,12 +61,13 @@ class Respeller:
 class _Window:
     def __init__(self, ref: Lattice, hyp: Lattice) -> None:
         self.ref, self.hyp = ref, hyp
+        self.is_one_tile = len(ref.tokens) <= _TILE_TOKENS and len(hyp.tokens) <= _TILE_TOKENS
         self.whole = Place(0, 0, 0), self._place(len(ref.forms), len(hyp.forms))
 
     def search(self) -> Iterator[Edit]:
         start, last = self.whole
         while start != last:
-            end = self._ahead(start, _TILE_TOKENS, _TILE_TOKENS)
+            end = last if self.is_one_tile else self._ahead(start, _TILE_TOKENS, _TILE_TOKENS)
             anchors = self._best_chain(start, end)
             if end != last:
                 # The tile's far corner is arbitrary, so only its first half is trusted.
@@ -151,6 +153,8 @@ class _Window:
                 for hyp_form, hyp_entry in heard:
                     if initials.isdisjoint(hyp_entry[0].initials) or hyp_entry[0] is ref_entry[0]:
                         continue
+                    if not ref_entry[0].may_begin_like(hyp_entry[0]):
+                        continue
                     for ref_end, hyp_end in shared_ends(ref, hyp, ref_entry, hyp_entry):
                         tokens = ref.tokens[ref.offsets[ref_form] : ref.offsets[ref_end]]
                         differ = tokens != hyp.tokens[hyp.offsets[hyp_form] : hyp.offsets[hyp_end]]
@@ -209,20 +213,19 @@ class _Window:
             said = ref.tokens[ref.offsets[start.ref_form] : ref.offsets[end.ref_form]]
             before, after = heard + hyp.tokens[position:first], hyp.tokens[last : end.hyp_token]
             errors = distance(said, [*before, *form.tokens, *after])
-            if not errors or (errors == 1 and end.hyp_form - start.hyp_form == 1):
+            if errors < 2:  # a reading with none would have been shared
                 return
             cuts = range(len(said) + 1)
-            fewest, reading = closest_reading(
-                hyp.readings(place),
-                said,
-                [distance(said[:cut], before) for cut in cuts],
-                [distance(said[cut:], after) for cut in cuts],
-            )
+            from_start = [distance(said[:cut], before) for cut in cuts]
+            to_end = [distance(said[cut:], after) for cut in cuts]
+            if not (closest := closest_reading(hyp.readings(place), said, from_start, to_end, errors)):
+                continue
+            fewest, reading = closest
             written = ref.forms[start.ref_form : end.ref_form]
             hides_a_number = _passes_for(form, reading, written) or (
                 not fewest and _values_differ(written, hyp.forms[start.hyp_form : end.hyp_form])
             )
-            if fewest < errors and not hides_a_number:
+            if not hides_a_number:
                 yield Edit(
                     self._place(start.ref_form, place), self._place(start.ref_form, place + 1), reading
                 )

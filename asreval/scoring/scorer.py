@@ -1,6 +1,9 @@
 """Normalize and align pairs of texts, and count."""
 
+import gc
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,8 +42,24 @@ class Scorer:
             texts = strings(whisper_texts(texts.to_pylist(), languages))
         return tokenize(self.lexicon, texts, languages, with_source)
 
+    def tokenize_both(self, ref: pa.Array, hyp: pa.Array, languages: Array) -> tuple[Tokenized, Tokenized]:
+        """In one pass, since the two sides have most of their words in common."""
+        return self.tokenize(pa.concat_arrays([ref, hyp]), np.concatenate([languages, languages])).halves()
+
     def compare(self, ref: Tokenized, hyp: Tokenized) -> "Compared":
         return Compared(ref, hyp, *self.second_look.align(ref, hyp))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Scoring makes many small objects and no cycles, and Python's collector would keep walking them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def family_of(language: str) -> str:
@@ -52,8 +71,10 @@ def scorer_for(profile: Profile, family: str = "") -> Scorer:
     """This thread's scorer. What it remembers never changes a result."""
     scorers: dict[tuple[Profile, str], Scorer] = vars(_local).setdefault("scorers", {})
     scorer = scorers.pop((profile, family), None)
-    if scorer is None or len(scorer.lexicon) > _LEXICON_ENTRIES:
-        scorer = Scorer(profile, family)
+    if scorer and len(scorer.lexicon) > _LEXICON_ENTRIES:
+        scorer = None
+        gc.collect()  # a normalizer refers to itself, and is too old for the usual collections
+    scorer = scorer or Scorer(profile, family)
     if len(scorers) >= _SCORERS_KEPT:
         del scorers[next(iter(scorers))]
     scorers[profile, family] = scorer

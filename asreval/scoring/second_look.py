@@ -1,18 +1,17 @@
-"""Find the stretches with errors that another reading might mend, and align again with those mended."""
+"""Align, respell the hypothesis where another reading mends errors, and align those rows again."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from asreval.arrays import Array, is_among, offsets_of, ranges, run_starts
-from asreval.scoring.alignment import MAX_TOKENS, Alignment, align
-from asreval.scoring.lattice import MOST_JOINED
+from asreval.arrays import Array, offsets_of, ranges, run_starts
+from asreval.scoring.alignment import Alignment, align
 from asreval.scoring.respelling import Respeller
-from asreval.text.forms import Kind
-from asreval.text.lexicon import HASH_MODULUS, Lexicon
+from asreval.scoring.windows import promising_windows
+from asreval.text.lexicon import Lexicon
 from asreval.text.tokenizer import Tokenized
 
-_AROUND_UNCLEAR = np.arange(-6, 7)  # a `*` can shift the alignment of the forms this near it
 _REMEMBERED_WINDOWS = 200_000
 
 # An edit, counted from its window's start: hypothesis tokens from and to, forms from and to, and the new tokens.
@@ -29,11 +28,21 @@ class Respelled:
     form_ends: Array
     sizes: Array
 
+    @cached_property
+    def _places(self) -> tuple[Array, Array]:
+        """Those of the old tokens that go, and of the new ones that come."""
+        removed = self.token_ends - self.token_starts
+        starts = self.token_starts + offsets_of(self.sizes - removed)[:-1]
+        return ranges(self.token_starts, removed), ranges(starts, self.sizes)
+
     def carry(self, per_token: Array, new: Array | int) -> Array:
         """Values for the old tokens, with `new` in the place of those that were respelled."""
-        removed = self.token_ends - self.token_starts
-        kept = np.delete(per_token, ranges(self.token_starts, removed))
-        return np.insert(kept, (self.token_starts - offsets_of(removed)[:-1]).repeat(self.sizes), new)
+        gone, come = self._places
+        carried = np.empty(len(per_token) - len(gone) + len(come), per_token.dtype)
+        stays, is_old = np.ones(len(per_token), bool), np.ones(len(carried), bool)
+        stays[gone] = is_old[come] = False
+        carried[is_old], carried[come] = per_token[stays], new
+        return carried
 
 
 class SecondLook:
@@ -47,13 +56,13 @@ class SecondLook:
         first = align(ref.tokens, hyp.tokens)
         if not (len(first.gaps.row) and (self._joins or self._lexicon.has_readings)):
             return first, None
-        windows = self._windows(ref, hyp, first)
+        windows = promising_windows(ref, hyp, first, self._joins)
         if len(self._remembered) > _REMEMBERED_WINDOWS:
             self._remembered.clear()
         ref_forms, hyp_forms, width = ref.forms.tobytes(), hyp.forms.tobytes(), ref.forms.itemsize
         places: list[int] = []
         tokens: list[int] = []
-        for window, (a, b, c, d) in enumerate((windows * width).tolist()):
+        for window, (a, c, b, d) in enumerate((windows * width).tolist()):
             key = (ref_forms[a:b], hyp_forms[c:d])
             edits = self._remembered.get(key)
             if edits is None:
@@ -64,7 +73,7 @@ class SecondLook:
         if not places:
             return first, None
         which, token_starts, token_ends, form_starts, form_ends, sizes = np.array(places).reshape(-1, 6).T
-        form = windows[which, 2]
+        form = windows[which, 1]
         token = hyp.form_offsets[form]
         respelled = Respelled(
             token + token_starts, token + token_ends, form + form_starts, form + form_ends, sizes
@@ -86,75 +95,3 @@ class SecondLook:
             )
             for start, end, tokens in self._respeller.edits(*sides)
         ]
-
-    def _windows(self, ref: Tokenized, hyp: Tokenized, alignment: Alignment) -> Array:
-        """Rows of (ref from, ref to, hyp from, hyp to), in forms: errors between two hits that can be trusted."""
-        forms = self._lexicon.forms
-        ref_soft = forms["soft"].take(ref.forms)
-        if len(unclear := (ref.kinds == Kind.UNCLEAR).nonzero()[0]):
-            row_ends = np.r_[-1, ref.row_end_forms]
-            row = row_ends.searchsorted(unclear)[:, None]
-            ref_soft[
-                np.clip(unclear[:, None] + _AROUND_UNCLEAR, row_ends[row - 1] + 1, row_ends[row] - 1)
-            ] = True
-        ref_hits, hyp_hits = (
-            ref.token_forms.take(alignment.ref_hits),
-            hyp.token_forms.take(alignment.hyp_hits),
-        )
-        trusted = (~(ref_soft.take(ref_hits) | forms["soft"].take(hyp.forms).take(hyp_hits))).nonzero()[0]
-        closing = trusted.searchsorted(alignment.gaps.next_hit)
-        closing = closing[run_starts(closing)]
-        before, after = trusted[closing - 1], trusted[closing]
-        windows = np.array([ref_hits[before] + 1, ref_hits[after], hyp_hits[before] + 1, hyp_hits[after]])
-        if closing[0] == 0:
-            windows[::2, 0] = 0
-
-        (ref_wants, ref_offers), (hyp_wants, hyp_offers) = (
-            self._cues(ref, *windows[:2]),
-            self._cues(hyp, *windows[2:]),
-        )
-        promising = ((ref_wants & hyp_offers) | (hyp_wants & ref_offers)) > 0
-        if self._joins:
-            ref_words, hyp_words = self._words(ref, *windows[:2]), self._words(hyp, *windows[2:])
-            for parts, wholes in ((ref_words, hyp_words), (hyp_words, ref_words)):
-                self._mark_joins(promising, parts, wholes)
-        if len(hyp.tokens) > MAX_TOKENS:
-            promising &= hyp.form_offsets[windows[3]] - hyp.form_offsets[windows[2]] <= MAX_TOKENS
-        return windows.T[promising].astype(np.int64)
-
-    def _cues(self, side: Tokenized, starts: Array, ends: Array) -> tuple[Array, Array]:
-        # With the closing hit no window is empty, which `reduceat` needs.
-        sizes = ends - starts + 1
-        forms, offsets = side.forms.take(ranges(starts, sizes)), offsets_of(sizes)[:-1]
-        wants, offers = self._lexicon.forms["wants"].take(forms), self._lexicon.forms["offers"].take(forms)
-        return np.bitwise_or.reduceat(wants, offsets), np.bitwise_or.reduceat(offers, offsets)
-
-    def _words(self, side: Tokenized, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """The Latin tokens of the windows, and the window of each."""
-        starts = side.form_offsets[starts]
-        sizes = side.form_offsets[ends] - starts
-        tokens = side.tokens.take(ranges(starts, sizes))
-        latin = self._lexicon.tokens["shift"].take(tokens) > 0
-        return tokens[latin], np.arange(len(sizes)).repeat(sizes)[latin]
-
-    def _mark_joins(self, promising: Array, parts: tuple[Array, Array], wholes: tuple[Array, Array]) -> None:
-        """Mark the windows in which tokens of one side, run together, have the hash of a token of the other."""
-        (tokens, windows), (whole_tokens, whole_windows) = parts, wholes
-        if len(tokens) < 2 or not len(whole_tokens):
-            return
-        table = self._lexicon.tokens
-        wanted = np.sort(whole_windows * HASH_MODULUS + table["hash"].take(whole_tokens))
-        longest = np.zeros(len(promising), np.int32)
-        np.maximum.at(longest, whole_windows, table["length"].take(whole_tokens))
-        hashes, shifts, lengths = (table[column].take(tokens) for column in ("hash", "shift", "length"))
-        continues = np.append(windows[1:] == windows[:-1], False)
-        last, joined, room = np.arange(len(tokens)), hashes, longest.take(windows) - lengths
-        for _ in range(MOST_JOINED - 1):
-            room = room - lengths.take(last + 1, mode="clip")
-            fits = (continues.take(last) & (room >= 0)).nonzero()[0]
-            if not len(fits):
-                return
-            last, room = last.take(fits) + 1, room.take(fits)
-            joined = (joined.take(fits) * shifts.take(last) + hashes.take(last)) % HASH_MODULUS
-            window = windows.take(last)
-            promising[window[is_among(window * HASH_MODULUS + joined, wanted)]] = True

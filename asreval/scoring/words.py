@@ -89,11 +89,10 @@ class TimedSide:
 
 
 def lend_times(
-    scorer: Scorer, text: pa.Array | None, words: Words, languages: Array
-) -> tuple[pa.Array, TimedSide]:
-    """The text to score, which is the joined words wherever `text` is null, and its tokens with their words."""
-    joined, word_starts = words.joined()
-    scored = joined if text is None else pc.coalesce(text, joined)
+    scorer: Scorer, text: pa.Array, words: Words, joined_words: tuple[pa.Array, Array], languages: Array
+) -> TimedSide:
+    """A text's tokens, with the words under them. `joined_words` is what `words.joined()` gives."""
+    joined, word_starts = joined_words
     if rewrites := "whisper" in scorer.profile.steps:
         each = whisper_texts(words.texts.to_pylist(), languages.repeat(np.diff(words.offsets)))
         joined, word_starts = words.joined(strings([word.strip() for word in each]))
@@ -103,9 +102,9 @@ def lend_times(
     first = np.where(is_word, word_starts.searchsorted(spoken.source[0], "right") - 1, -1)
     last = np.where(is_word, word_starts.searchsorted(spoken.source[1] - 1, "right") - 1, -1)
     lender = TimedSide(spoken, words, (first, last), (first[spoken.token_forms], last[spoken.token_forms]))
-    if not rewrites and (scored is joined or scored.equals(joined)):
-        return scored, lender
-    return scored, _borrow(scorer, scorer.tokenize(scored, languages), lender)
+    if not rewrites and text.equals(joined):
+        return lender
+    return _borrow(scorer, scorer.tokenize(text, languages), lender)
 
 
 def _borrow(scorer: Scorer, side: Tokenized, lender: TimedSide) -> TimedSide:

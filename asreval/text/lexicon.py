@@ -4,8 +4,9 @@ from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from asreval.arrays import Array, GrowingColumns, strings, to_arrow
+from asreval.arrays import Array, GrowingColumns, strings, to_arrow, to_numpy
 from asreval.text import alternatives
 from asreval.text.characters import is_han
 from asreval.text.english import AMBIGUOUS_FILLERS
@@ -41,6 +42,8 @@ class Flag(IntEnum):
 
 
 _WORD_FLAGS = int(Flag.TEXT | Flag.LETTERS)
+_AFTER_A_WORD = ",.?!"
+_MANY_PIECES = 500
 
 
 class Lexicon:
@@ -80,9 +83,10 @@ class Lexicon:
         for count in (0, 1):
             self.forms.append((0, count, Kind.ROW_END * count, False, 0, ANY_CUE))
             self.pieces.append((0, count, 0))
+        self._piece_count, self._span_count, self._form_token_count = 2, 1, 1
 
     def __len__(self) -> int:
-        return len(self.spans) + len(self._piece_ids)
+        return self._span_count + len(self._piece_ids)
 
     def _phrase(self, text: str) -> Phrase:
         return tuple(token for form, _, _ in self.normalizer.read(text) for token in form.tokens)
@@ -95,8 +99,27 @@ class Lexicon:
                 equivalents.setdefault(phrase, []).extend(other for other in phrases if other != phrase)
         return equivalents
 
-    def piece_ids(self, pieces: list[bytes]) -> Array:
-        """Ids of words and Han characters, each read by itself."""
+    def read_pieces(self, pieces: pa.Array) -> tuple[Array, int]:
+        """The ids of words and Han characters, each read by itself, and the flags that any of them has."""
+        if len(pieces) < _MANY_PIECES:
+            ids = distinct = self._ids_of(pieces.to_pylist())
+        else:
+            encoded = pieces.dictionary_encode()
+            distinct = self._ids_of_distinct(encoded.dictionary)
+            ids = distinct.take(to_numpy(encoded.indices, np.int32))
+        return ids, int(np.bitwise_or.reduce(self.pieces["flags"].take(distinct)))
+
+    def _ids_of_distinct(self, pieces: pa.Array) -> Array:
+        """Pieces that differ only in what the profile ignores are read once."""
+        steps, text = self.normalizer.steps, pieces.view(pa.string())
+        bare = pc.ascii_rtrim(text, " ")
+        if "punctuation" in steps:
+            words = pc.ascii_rtrim(text, _AFTER_A_WORD + " ")
+            bare = pc.if_else(pc.ascii_is_alpha(words), words, bare)
+        distinct = (pc.ascii_lower(bare) if "case" in steps else bare).view(pa.binary()).dictionary_encode()
+        return self._ids_of(distinct.dictionary.to_pylist()).take(to_numpy(distinct.indices, np.int32))
+
+    def _ids_of(self, pieces: list[bytes]) -> Array:
         known = self._piece_ids.get
         return np.array([known(piece) or self._add_piece(piece) for piece in pieces], np.int32)
 
@@ -114,22 +137,30 @@ class Lexicon:
         if piece.startswith(ROW_END_BYTES):
             return ROW_END
         text = piece.decode()
-        flags = self._flags(text)
-        # Digits are always read again with their neighbours.
-        spans = [] if flags & Flag.DIGIT else self.normalizer.read(text, in_context=False)
-        if "fillers" in self.normalizer.steps:
-            for form, _, _ in spans:
-                if form.kind == Kind.FILLER and form.others[0][0].casefold() in AMBIGUOUS_FILLERS:
-                    flags |= Flag.AMBIGUOUS_WORD
+        if piece.isalpha():
+            flags, spans = self._word_flags(text), [(self.normalizer.word(text), 0, len(text))]
+        else:
+            flags = self._flags(text)
+            # Digits are always read again with their neighbours.
+            spans = [] if flags & Flag.DIGIT else self.normalizer.read(text, in_context=False)
+        for form, _, _ in spans:
+            if form.kind == Kind.FILLER and form.others[0][0].casefold() in AMBIGUOUS_FILLERS:
+                flags |= Flag.AMBIGUOUS_WORD
         number = self._piece_ids[piece] = self._store(text, spans, flags)
         return number
+
+    def _word_flags(self, word: str) -> int:
+        word = word.lower()
+        if self._reads_numbers and is_number_context(word):
+            return _WORD_FLAGS | Flag.NUMBER_CONTEXT
+        return _WORD_FLAGS | Flag.LINK if self._reads_numbers and is_link(word) else _WORD_FLAGS
 
     def _flags(self, piece: str) -> int:
         normalizer = self.normalizer
         text = normalizer.fold(piece).strip()
+        if text.isascii() and (word := text.rstrip(_AFTER_A_WORD)).isalpha():
+            return self._word_flags(word)
         flags = Flag.NUMBER_CONTEXT * (self._reads_numbers and is_number_context(text.casefold()))
-        if text.isascii() and text.rstrip(",.?!").isalpha():
-            return flags | _WORD_FLAGS | Flag.LINK * is_link(text.casefold())
         last_opening, last_closing = (
             max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS)
         )
@@ -149,7 +180,9 @@ class Lexicon:
         return flags | Flag.TEXT
 
     def _store(self, text: str, spans: list[Span], flags: int) -> int:
-        self.pieces.append((len(self.spans), len(spans), flags))
+        self.pieces.append((self._span_count, len(spans), flags))
+        self._span_count += len(spans)
+        self._piece_count += 1
         if not text.isascii():
             sizes = [0]
             for character in text:
@@ -157,7 +190,7 @@ class Lexicon:
             spans = [(form, sizes[start], sizes[end]) for form, start, end in spans]
         for form, start, end in spans:
             self.spans.append((form.id if form.id >= 0 else self.form_id(form), start, end))
-        return len(self.pieces) - 1
+        return self._piece_count - 1
 
     def form_id(self, form: Form) -> int:
         if form.id >= 0:
@@ -166,7 +199,8 @@ class Lexicon:
         self.form_list.append(form)
         tokens = form.tokens
         offers = ANY_CUE
-        first = len(self.form_tokens)
+        first = self._form_token_count
+        self._form_token_count += len(tokens)
         for token in tokens:
             self.form_tokens.append((self.token_id(token),))
             offers |= self._cue_bits.get(token, 0)

@@ -4,6 +4,7 @@ A pattern is a token (`str`), a sequence of patterns (`tuple`) or a `Choice` bet
 first option of every choice gives the default reading. Readings are never listed out.
 """
 
+from collections.abc import Callable
 from typing import TypeAlias
 
 
@@ -41,3 +42,11 @@ def default_reading(pattern: Pattern) -> tuple[str, ...]:
     for part in pattern:
         tokens += (part,) if isinstance(part, str) else default_reading(part)
     return tokens
+
+
+def with_tokens(pattern: Pattern, change: Callable[[str], str]) -> Pattern:
+    if isinstance(pattern, str):
+        return change(pattern)
+    if isinstance(pattern, Choice):
+        return Choice(*(with_tokens(option, change) for option in pattern.options))
+    return tuple(with_tokens(part, change) for part in pattern)

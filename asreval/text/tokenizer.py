@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, bytes_of, merge_intervals, offsets_of, ranges, slices_of, to_numpy
+from asreval.arrays import Array, bytes_of, merge_intervals, offsets_of, ranges, slices_of
 from asreval.text.forms import Kind
 from asreval.text.lexicon import EMPTY_PIECE, ROW_END, ROW_END_BYTES, Flag, Lexicon
 
@@ -51,6 +51,16 @@ class Tokenized:
     def kinds(self) -> Array:
         return self.lexicon.forms["kind"].take(self.forms)
 
+    def halves(self) -> tuple["Tokenized", "Tokenized"]:
+        """The first half of the rows and the second, without their sources."""
+        form = self.row_end_forms[len(self.row_end_forms) // 2 - 1] + 1
+        token = self.token_counts[:form].sum()
+        first, second = (
+            Tokenized(self.lexicon, self.forms[a], self.written_forms[a], self.tokens[b], self.token_counts[a], None)
+            for a, b in ((slice(form), slice(token)), (slice(form, None), slice(token, None)))
+        )
+        return first, second
+
     def row_lengths(self) -> Array:
         return np.diff((self.tokens == ROW_END).nonzero()[0], prepend=-1) - 1
 
@@ -64,10 +74,7 @@ def tokenize(lexicon: Lexicon, texts: pa.Array, languages: Array, with_source: b
     """`texts` are strings without nulls; `languages` holds each row's code."""
     data = bytes_of(pc.binary_join_element_wise(texts, _JOIN_ARGUMENTS[0], _JOIN_ARGUMENTS[1]))
     bounds = _piece_bounds(data)
-    encoded = slices_of(data, bounds, pa.binary()).dictionary_encode()
-    distinct = lexicon.piece_ids(encoded.dictionary.to_pylist())
-    pieces = distinct.take(to_numpy(encoded.indices, np.int32))
-    present = int(np.bitwise_or.reduce(lexicon.pieces["flags"].take(distinct)))
+    pieces, present = lexicon.read_pieces(slices_of(data, bounds, pa.binary()))
     if present & _NEEDS_CONTEXT:
         _read_in_context(lexicon, pieces, data, bounds, languages, present)
 
@@ -201,6 +208,8 @@ def _drop_own_fillers(lexicon: Lexicon, forms: Array) -> None:
 
 def _with_filler_loops_kept(lexicon: Lexicon, forms: Array) -> Array:
     fillers = (lexicon.forms["kind"].take(forms) == Kind.FILLER).nonzero()[0]
+    if len(fillers) <= FILLERS_IN_A_ROW:
+        return forms
     later = fillers[FILLERS_IN_A_ROW:]
     looping = later[later - fillers[:-FILLERS_IN_A_ROW] == FILLERS_IN_A_ROW]
     if len(looping):

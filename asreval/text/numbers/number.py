@@ -59,6 +59,8 @@ def is_number_context(word: str) -> bool:
     words = tables.context_words()
     if word in words:
         return True
+    if word.isalpha():
+        return False
     core = word.strip(_PUNCTUATION)
     # The first part of km/h or million-dollar.
     return core in words or core.partition("/")[0].partition("-")[0] in words

@@ -146,4 +146,5 @@ def context_words() -> frozenset[str]:
     pieces = {
         piece for entry in entries for piece in (entry if entry[0] >= FIRST_HAN else [entry.casefold()])
     }
+    pieces |= {piece.removesuffix(".") for piece in pieces if piece[:-1].isalpha()}  # words are looked up bare
     return frozenset(pieces - word_list("attached_only", "numbers_units"))
