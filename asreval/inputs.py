@@ -99,10 +99,8 @@ def _as_table(data: Any) -> pa.Table:
 def _column(values: Any) -> pa.Array:
     try:
         return pa.array(values, from_pandas=True)
-    except (
-        pa.ArrowException,
-        UnicodeError,
-    ):  # mixed types, such as a transcript that pandas took for a number
+    except (pa.ArrowException, UnicodeError, OverflowError):
+        # Mixed types, such as a transcript that pandas took for a number.
         texts = values.map(lambda value: str(value).encode(errors="surrogatepass"), na_action="ignore")
         return pa.array(texts, pa.binary(), from_pandas=True)
 

@@ -84,6 +84,7 @@ def test_pandas_and_arrow_input(engine):
         {"ref": ["a b", "12", None], "hyp": ["a c", 12, "x"], "room": pd.Categorical(["x", None, "y"])},
         index=pd.Index([7, 8, 9], name="id"),
     )
+    frame["unused"] = [2**70, 1, 1]
     table = pa.table({"id": ["7"], "ref": pa.array(["a b"], pa.string_view()), "hyp": pa.nulls(1)})
     results = asreval.evaluate({"pandas": frame, "arrow": table}, engine=engine, by="room", max_rejects=0.5)
     rows = by_key(results, "utterances", "system", "utt_id")

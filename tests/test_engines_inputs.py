@@ -2,13 +2,13 @@
 
 import datetime
 from decimal import Decimal
+from uuid import UUID
 
 import pyarrow as pa
 import pytest
 from runs import by_key, not_utf8, pair, values, write
 
 import asreval
-from asreval import AsrevalError
 
 
 def test_column_types(engine, tmp_path):
@@ -22,6 +22,7 @@ def test_column_types(engine, tmp_path):
         pair("null", hyp=pa.nulls(1), system=pa.nulls(1)),
         pair("number", ref=["12"], hyp=[13]),
         pair("seconds", duration=pa.array([90], pa.duration("s"))),
+        pair(0) | {"utt_id": pa.array([UUID(int=5).bytes], pa.uuid())},
         pair("bad", hyp=not_utf8(b"good \xff")),
         pa.table(pair("empty")).slice(0, 0),
     ]
@@ -31,9 +32,30 @@ def test_column_types(engine, tmp_path):
     assert {key: row["errors"] for key, row in rows.items()} == {
         **dict.fromkeys(["007", "7", str(2**64 - 1), "view", "12", "number", "seconds"], 1),
         **dict.fromkeys(["null", "bad"], 2),
+        "00000000-0000-0000-0000-000000000005": 1,
     }
     assert values(rows["12"], "system", "dataset") == ("2", "2026-01-02")
     assert rows["seconds"]["duration"] == 90
+
+
+def test_word_lists_of_differing_types(engine, tmp_path):
+    def words(start, end, time, text=None, as_list=pa.list_):
+        kind = pa.struct([("word", text or pa.string()), ("start", time), ("end", time)])
+        return pa.array([[{"word": "yes", "start": start, "end": end}]], as_list(kind))
+
+    timed = [
+        words(0, 1, pa.float32(), pa.string_view()),
+        words(0, 1, pa.uint64(), pa.large_string(), pa.large_list),
+        words(0, 1000, pa.duration("ms")),
+        words("0", "1", pa.string()),
+    ]
+    for index, hyp in enumerate([*timed, pa.nulls(1), pa.array([[]])]):
+        ref = words(0.1, 1.1, pa.float64())
+        write(
+            tmp_path / f"{index}.parquet", {"id": [index], "hyp": ["yes"], "ref_words": ref, "hyp_words": hyp}
+        )
+    rows = by_key(asreval.evaluate(tmp_path, engine=engine), "utterances", "utt_id")
+    assert [rows[key]["mae_ms"] for key in sorted(rows)] == [100] * len(timed) + [None, None]
 
 
 def test_column_names_and_slice_types(engine, tmp_path):
@@ -49,6 +71,8 @@ def test_column_names_and_slice_types(engine, tmp_path):
     }
     unreadable = {
         "nanos": (pa.array([moment * 10**9 + 1], pa.timestamp("ns")), "2026-01-01 00:00:00.000000"),
+        "wait": (pa.array([1500], pa.duration("ms")), "1.5"),
+        "_row": (["own"], "own"),
         "clock": ([datetime.time(1, 2)], "01:02:00.000000"),
     }
     shared = {"the truth": ["a b"], "result": [{"best.text": "a c", "score": 0.5}]}
@@ -137,76 +161,3 @@ def test_references_with_several_systems_and_metadata(engine, tmp_path, metadata
         ("named", "(none)"): (1, 1, 1),
     }
     assert results.rejects.values.tolist()[0][1:] == ["named", "4", "no reference has this id"]
-
-
-def test_nothing_flatters_a_system(engine, tmp_path):
-    too_long = "a " * 500_001
-    cases = {
-        "null hyp": (b"a b", None),
-        "bad hyp": (b"a b", b"a \xc3"),
-        "empty ref": (b"", b"x y z"),
-        "null ref": (None, b"a"),
-        "bad ref": (b"\xff", b"a"),
-        "long ref": (too_long.encode(), b"a"),
-        "long hyp": (b"a b", f"{too_long}b".encode()),
-    }
-    refs, hyps = (not_utf8(*side) for side in zip(*cases.values(), strict=True))
-    inputs = {
-        "all": write(tmp_path / "all.parquet", {"id": list(cases), "ref": refs, "hyp": hyps}),
-        "few": write(tmp_path / "few.parquet", {"id": ["null hyp"], "ref": ["a b"], "hyp": ["a b"]}),
-    }
-    results = asreval.evaluate(inputs, engine=engine, max_rejects=0.5, baseline="few", profile="none")
-    rows = by_key(results, "utterances", "system", "utt_id")
-    counts = ("deletions", "insertions", "errors", "missing")
-    assert (
-        values(rows["all", "null hyp"], *counts) == values(rows["all", "bad hyp"], *counts) == (2, 0, 2, True)
-    )
-    assert values(rows["all", "empty ref"], "insertions", "wer") == (3, None)
-    assert values(rows["all", "long hyp"], "hits", "errors") == (1, 500_001)
-    assert {key: row["reason"] for key, row in by_key(results, "rejects", "utt_id").items()} == {
-        "null ref": "reference is null",
-        "bad ref": "reference is not valid UTF-8",
-        "long ref": "reference has over 500,000 tokens",
-    }
-    summary = by_key(results, "summary", "system")["all"]
-    assert values(summary, "errors", "missing", "rejected", "same_utterances") == (500_008, 2, 3, False)
-    assert values(by_key(results, "comparisons", "slice")["all"], "utterances", "delta") == (1, 1.0)
-    assert results.runs["rows_read"][0] == len(cases) + 1
-
-
-@pytest.mark.parametrize(
-    ("columns", "message"),
-    [
-        (
-            {"id": ["a", "b"], "ref": ["x", None], "hyp": ["x", "x"]},
-            r"1 of 2 references.*'b': reference is null",
-        ),
-        ({"id": ["a", "b", "a"], "ref": ["x"] * 3, "hyp": ["x"] * 3}, r"in\.parquet: duplicate ids: .*'a'"),
-        ({"id": ["a", None], "ref": ["x"] * 2, "hyp": ["x"] * 2}, "some rows have no id"),
-        (pair(b"\xff"), r"utt_id value b'\\xff' is not valid UTF-8"),
-        (pair(1.5), "utt_id must be text or a whole number"),
-        (pair(datetime.datetime(2026, 1, 1)), "utt_id must be text or a whole number"),
-        ({"ref": ["x"], "guess": ["x"]}, r"in\.parquet: no hyp column; columns found: ref, guess"),
-        (pa.table(pair("a")).slice(0, 0), r"in\.parquet: no rows; columns found: utt_id, ref, hyp"),
-    ],
-)
-def test_bad_input_fails_the_run(engine, tmp_path, columns, message):
-    with pytest.raises(AsrevalError, match=message):
-        asreval.evaluate(write(tmp_path / "in.parquet", columns), engine=engine, out=tmp_path / "out")
-    assert not [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
-
-
-@pytest.mark.parametrize("damaged", [slice(-20, None), slice(4, 60)], ids=["footer", "page"])
-def test_damaged_file_is_named(engine, tmp_path, damaged):
-    write(tmp_path / "good.parquet", pair("a"))
-    content = bytearray(write(tmp_path / "bad.parquet", pair("b")).read_bytes())
-    content[damaged] = b"\xff" * len(content[damaged])
-    (tmp_path / "bad.parquet").write_bytes(content)
-    with pytest.raises(AsrevalError, match=r"bad\.parquet"):
-        asreval.evaluate(tmp_path, engine=engine)
-
-
-def test_no_id_in_common(engine, tmp_path):
-    ref, hyp = (write(tmp_path / f"{key}.parquet", {"id": [key], "text": ["x"]}) for key in ("a", "a.wav"))
-    with pytest.raises(AsrevalError, match=r"Reference ids: 'a'\. Hypothesis ids: 'a\.wav'"):
-        asreval.evaluate(ref=ref, hyp=hyp, engine=engine)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from asreval.formats.columns import ColumnPath
 from asreval.storage import InputFile, Location
 
-ROW_NUMBER = "_row"  # counts from 1 in a numbered file
+ROW_NUMBER = "_asreval_row"  # counts from 1 in a numbered file
 _UNMERGED_ROWS = 500_000
 
 BatchFunction = Callable[[pa.RecordBatch], Iterable[pa.Table]]

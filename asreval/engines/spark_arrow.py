@@ -6,6 +6,8 @@ import pyarrow as pa
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
+from asreval.scoring.rows import as_text
+
 # What Spark makes of these Parquet types.
 _NEAREST = {
     pa.null(): pa.int32(),
@@ -33,7 +35,7 @@ def _portable_type(kind: pa.DataType) -> pa.DataType:
         return pa.timestamp("us", kind.tz and "UTC")
     if pa.types.is_duration(kind):
         return pa.duration("us")
-    if pa.types.is_time(kind):
+    if pa.types.is_time(kind) or isinstance(kind, pa.BaseExtensionType):
         return pa.string()
     if pa.types.is_fixed_size_binary(kind):
         return pa.binary()
@@ -45,6 +47,10 @@ def portable(schema: pa.Schema) -> pa.Schema:
 
 
 def as_portable(table: pa.Table) -> pa.Table:
+    for index, field in enumerate(table.schema):
+        if isinstance(field.type, pa.BaseExtensionType):
+            texts = pa.chunked_array(map(as_text, table.column(index).chunks), pa.string())
+            table = table.set_column(index, field.name, texts)
     return table.cast(portable(table.schema), safe=False)
 
 

@@ -67,6 +67,8 @@ def spark_can_read(files: Sequence[InputFile], schema: pa.Schema, layout: Layout
 
 
 def _is_readable(kind: pa.DataType) -> bool:
+    if isinstance(kind, pa.BaseExtensionType):
+        return False
     if pa.types.is_timestamp(kind):
         return kind.unit != "ns"
     # Spark would take a duration for microseconds, whatever its unit.

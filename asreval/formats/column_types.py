@@ -9,7 +9,8 @@ from asreval.scoring.rows import word_fields
 
 def require_key(source: str, role: str, path: ColumnPath, kind: pa.DataType) -> None:
     is_time = pa.types.is_temporal(kind) and not pa.types.is_date(kind)  # engines write these differently
-    if pa.types.is_nested(kind) or is_time or (pa.types.is_floating(kind) and role == "utt_id"):
+    is_fraction = pa.types.is_floating(kind) or (pa.types.is_decimal(kind) and kind.scale > 0)
+    if pa.types.is_nested(kind) or is_time or (is_fraction and role == "utt_id"):
         name = ".".join(path)
         raise AsrevalError(f"{source}: {role} must be text or a whole number, but {name!r} is {kind}")
 

@@ -145,15 +145,20 @@ def _plain(array: pa.Array) -> pa.Array:
 
 def as_text(array: pa.Array) -> pa.Array:
     array = _plain(array)
+    if array.type == pa.uuid():
+        return pa.array([value and str(value) for value in array.to_pylist()], pa.string())
+    if isinstance(array, pa.ExtensionArray):
+        return as_text(array.storage)
+    if pa.types.is_duration(array.type):  # in seconds, since the engines differ in the unit
+        array = as_floats(array)
     if pa.types.is_binary(array.type) or pa.types.is_large_binary(array.type):
         return array.cast(pa.binary()).view(pa.string())
     if pa.types.is_timestamp(array.type):  # Spark hands these over in its own unit and zone
         array = array.cast(pa.timestamp("us", array.type.tz), safe=False).cast(pa.timestamp("us"))
     if pa.types.is_floating(array.type):
         array = pc.if_else(pc.is_nan(array), pa.nulls(len(array), array.type), array)
-    if pa.types.is_large_string(
-        array.type
-    ):  # a slice of a large array can lie beyond the reach of small offsets
+    if pa.types.is_large_string(array.type):
+        # A slice of a large array can lie beyond the reach of small offsets.
         array = (
             pa.concat_arrays([array]) if array.buffers()[2] and array.buffers()[2].size >= 2**31 else array
         )
