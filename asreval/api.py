@@ -19,9 +19,7 @@ def score(refs: Texts, hyps: Texts, profile: ProfileLike = "standard", lang: str
     return score_pairs(refs, hyps, load_profile(profile), lang)
 
 
-def evaluate(
-    data: Any = None, *, config: "str | os.PathLike[str] | None" = None, **options: Any
-) -> "Results":
+def evaluate(data: Any = None, *, config: "str | os.PathLike[str] | None" = None, **options: Any) -> "Results":
     """Do what `asreval run` does, and return the tables.
 
     `data` holds both sides: a path, a pandas frame, an Arrow table, a Spark DataFrame, a list of those, or a dict

@@ -17,7 +17,7 @@ Array: TypeAlias = NDArray[Any]
 def offsets_of(counts: Array) -> Array:
     """Where each of a series of runs starts, then where the last one ends."""
     offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=offsets[1:])
+    np.add.accumulate(counts, dtype=np.int64, out=offsets[1:])
     return offsets
 
 
@@ -128,9 +128,7 @@ class GrowingColumns:
         """The column, with unused room at its end."""
         if self._pending:
             size = len(self)
-            for (key, column), values in zip(
-                self._columns.items(), zip(*self._pending, strict=True), strict=True
-            ):
+            for (key, column), values in zip(self._columns.items(), zip(*self._pending, strict=True), strict=True):
                 if size > len(column):
                     column = self._columns[key] = np.resize(column, 2 * size)
                 column[self._stored : size] = values

@@ -27,14 +27,10 @@ _FAILED, _BAD_USAGE, _INTERRUPTED = 1, 2, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    parser = argparse.ArgumentParser(
-        "asreval", description="Score speech recognition: CER, WER, SER and word times."
-    )
+    parser = argparse.ArgumentParser("asreval", description="Score speech recognition: CER, WER, SER and word times.")
     parser.add_argument("--version", action="version", version=f"asreval {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    parsers = {
-        name: commands.add_parser(name, help=text, description=text) for name, text in COMMANDS.items()
-    }
+    parsers = {name: commands.add_parser(name, help=text, description=text) for name, text in COMMANDS.items()}
     if not arguments or arguments[0] not in COMMANDS:
         # Only a plain first word is echoed in the error, since a later one may hold a password.
         parser.parse_args([word.partition("=")[0].partition(":")[0] for word in arguments[:1]])
@@ -52,9 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from asreval.storage import without_credentials
         from asreval.views.terminal import printable
 
-        print(
-            f"asreval: {printable(' '.join(without_credentials(str(error)).splitlines()))}", file=sys.stderr
-        )
+        print(f"asreval: {printable(' '.join(without_credentials(str(error)).splitlines()))}", file=sys.stderr)
         return _BAD_USAGE if isinstance(error, UsageError) else _FAILED
     except KeyboardInterrupt:
         return _INTERRUPTED

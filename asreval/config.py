@@ -57,9 +57,7 @@ def _each(parse: Callable[[Any], Any]) -> Callable[[Any], tuple]:
 def _pairs(parse: Callable[[Any], Any], keys: tuple[str, ...] = ()) -> Callable[[Any], dict]:
     def parse_all(value: Any) -> dict:
         pairs = (
-            list(value.items())
-            if isinstance(value, Mapping)
-            else [text.split("=", 1) for text in _each(_text)(value)]
+            list(value.items()) if isinstance(value, Mapping) else [text.split("=", 1) for text in _each(_text)(value)]
         )
         if any(len(pair) != 2 or not pair[0] for pair in pairs):
             raise ValueError("expected KEY=VALUE")
@@ -81,8 +79,7 @@ def _inputs(value: Any) -> tuple[tuple[str | None, Any], ...]:
 
     if isinstance(value, Mapping):
         return tuple(
-            (str(name), os.fspath(data) if isinstance(data, os.PathLike) else data)
-            for name, data in value.items()
+            (str(name), os.fspath(data) if isinstance(data, os.PathLike) else data) for name, data in value.items()
         )
     return _each(named)(value)
 
@@ -98,9 +95,7 @@ def _date(value: Any) -> datetime.date:
 
 def parse_run_id(value: Any) -> str:
     if not _RUN_ID.fullmatch(str(value)):
-        raise ValueError(
-            "use up to 128 letters, digits, dots, hyphens and underscores, the first a letter or digit"
-        )
+        raise ValueError("use up to 128 letters, digits, dots, hyphens and underscores, the first a letter or digit")
     return str(value)
 
 
@@ -116,9 +111,7 @@ def _terms(value: Any) -> str | tuple[str, ...]:
     return _each(_text)(value) if isinstance(value, list | tuple) else _text(value)
 
 
-def _option(
-    parse: Callable[[Any], Any], metavar: str, help: str, default: Any = None, repeats: bool = False
-) -> Any:
+def _option(parse: Callable[[Any], Any], metavar: str, help: str, default: Any = None, repeats: bool = False) -> Any:
     notes = {"parse": parse, "metavar": metavar, "help": help, "repeats": repeats}
     return field(default_factory=lambda: default, metadata=notes)
 
@@ -129,9 +122,7 @@ class Settings:
         _inputs, "[NAME=]MANIFEST", "rows that hold ref and hyp; NAME is their system", ()
     )
     ref: Any = _option(_data, "PATH", "references, joined with each --hyp on the id")
-    hyp: tuple[tuple[str | None, Any], ...] = _option(
-        _inputs, "[NAME=]PATH", "one system's hypotheses", (), True
-    )
+    hyp: tuple[tuple[str | None, Any], ...] = _option(_inputs, "[NAME=]PATH", "one system's hypotheses", (), True)
     out: str | None = _option(_text, "DIR", "write the tables there; without it, only print the summary")
     profile: Profile = _option(
         load_profile,
@@ -189,10 +180,7 @@ class Settings:
     run_id: str | None = _option(parse_run_id, "ID", "default: run-, the UTC time and a unique suffix")
     overwrite: bool = _option(_flag, "", "replace a finished run with this id", False)
     engine: str = _option(
-        _one_of("auto", "local", "spark"),
-        "auto|local|spark",
-        "auto: in process unless the input is large",
-        "auto",
+        _one_of("auto", "local", "spark"), "auto|local|spark", "auto: in process unless the input is large", "auto"
     )
     master: str | None = _option(_text, "URL", "Spark's master, or sc://... for Spark Connect")
 
@@ -237,9 +225,7 @@ def load_settings(given: Mapping[str, Any], config: "str | os.PathLike[str] | No
         values.pop("manifests", None)
     for name, value in overrides.items():
         values[name] = (
-            values.get(name, {}) | value
-            if isinstance(value, dict) and name in ("column", "label", "bins")
-            else value
+            values.get(name, {}) | value if isinstance(value, dict) and name in ("column", "label", "bins") else value
         )
     return Settings(**values)
 
@@ -252,9 +238,7 @@ def _parsed(values: Mapping[str, Any], source: str) -> dict[str, Any]:
             from difflib import get_close_matches
 
             near = get_close_matches(name, OPTIONS, 1)
-            raise UsageError(
-                f"{source}unknown setting {key!r}" + (f"; did you mean {near[0]!r}?" if near else "")
-            )
+            raise UsageError(f"{source}unknown setting {key!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
         if value is None or (isinstance(value, list | tuple) and not value):
             continue
         try:

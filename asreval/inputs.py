@@ -60,9 +60,7 @@ def is_spark_frame(data: Any) -> bool:
 def open_input(engine: Engine, data: Any, side: Side, options: ReadOptions) -> Input:
     if not isinstance(data, str):
         name = f"the {type(data).__name__}"
-        shard = (
-            _spark_shard(name, data) if is_spark_frame(data) else table_shard(engine, name, _as_table(data))
-        )
+        shard = _spark_shard(name, data) if is_spark_frame(data) else table_shard(engine, name, _as_table(data))
         return Input(name, [shard])
     name = without_credentials(data)
     kind, files = formats.detect(list_files(engine.locate(data)), options)
@@ -83,17 +81,11 @@ def _as_table(data: Any) -> pa.Table:
     pandas = sys.modules.get("pandas")
     try:
         if pandas and isinstance(data, pandas.DataFrame):
-            data = data.reset_index(
-                drop=not any(data.index.names) or bool(set(data.index.names) & set(data.columns))
-            )
-            return pa.Table.from_arrays(
-                [_column(values) for _, values in data.items()], list(map(str, data.columns))
-            )
+            data = data.reset_index(drop=not any(data.index.names) or bool(set(data.index.names) & set(data.columns)))
+            return pa.Table.from_arrays([_column(values) for _, values in data.items()], list(map(str, data.columns)))
         return pa.table(data)
     except (pa.ArrowException, TypeError, ValueError) as error:
-        raise UsageError(
-            f"expected a path, a pandas frame, an Arrow table or a Spark DataFrame: {error}"
-        ) from None
+        raise UsageError(f"expected a path, a pandas frame, an Arrow table or a Spark DataFrame: {error}") from None
 
 
 def _column(values: Any) -> pa.Array:
@@ -125,9 +117,7 @@ def _spark_shard(name: str, data: Any) -> Shard:
     return Shard(name, SparkFrame(data).schema, numbered.select)
 
 
-def _parquet_shards(
-    engine: Engine, name: str, files: list[InputFile], side: Side, options: ReadOptions
-) -> list[Shard]:
+def _parquet_shards(engine: Engine, name: str, files: list[InputFile], side: Side, options: ReadOptions) -> list[Shard]:
     """Files with one schema are read together, unless their rows need numbers."""
     if len(files) > _FOOTER_THREADS and not files[0].location.is_local:
         from concurrent.futures import ThreadPoolExecutor
@@ -160,9 +150,7 @@ def _parquet_shards(
 def _footer(file: InputFile) -> tuple[pa.Schema, int]:
     with parquet.opened(file.location) as opened:
         own = [pa.field(field.name, field.type) for field in opened.schema_arrow]
-        partitions = [
-            pa.field(name, pa.string()) for name in file.partitions if name not in opened.schema_arrow.names
-        ]
+        partitions = [pa.field(name, pa.string()) for name in file.partitions if name not in opened.schema_arrow.names]
         return pa.schema(own + partitions, opened.schema_arrow.metadata), opened.metadata.num_rows
 
 

@@ -36,9 +36,7 @@ class Manifest:
         return any(name.partition(VARIANT)[0] == role for name in self.frame.names)
 
     def example_ids(self, side: str) -> str:
-        return ", ".join(
-            map(repr, self.sides[side].select(keep("utt_id")).head(_SHOWN_IDS)["utt_id"].to_pylist())
-        )
+        return ", ".join(map(repr, self.sides[side].select(keep("utt_id")).head(_SHOWN_IDS)["utt_id"].to_pylist()))
 
 
 @dataclass(frozen=True)
@@ -72,23 +70,17 @@ class _Builder:
         self._open()
         names = [name for crossed in settings.by for name in crossed] + list(settings.bins)
         slice_columns = tuple(dict.fromkeys(name for name in names if name not in _OWN_SLICES))
-        cluster = settings.cluster_by or next(
-            filter(self._holder_of_reference, ("speaker", "recording")), None
-        )
+        cluster = settings.cluster_by or next(filter(self._holder_of_reference, ("speaker", "recording")), None)
         # Each extra column comes from the first kind of input that has it.
         wanted = {f"by{index}": name for index, name in enumerate(slice_columns) if name != LENGTH}
         wanted |= {"cluster": cluster} if cluster else {}
-        wanted |= {
-            f"{side}_offset": name for side in ("ref", "hyp") if (name := getattr(settings, f"{side}_offset"))
-        }
+        wanted |= {f"{side}_offset": name for side in ("ref", "hyp") if (name := getattr(settings, f"{side}_offset"))}
         extras = {role: (name, self._holder(name) or self._missing(name)) for role, name in wanted.items()}
         for role in ("lang", "duration", "keywords"):
             if holder := self._holder(role) if role != "lang" else self._holder_of_reference(role):
                 extras[role] = (role, holder)
 
-        frames = {
-            side: self._frame(side, extras) for side in dict.fromkeys(source.side for source in self._sources)
-        }
+        frames = {side: self._frame(side, extras) for side in dict.fromkeys(source.side for source in self._sources)}
         manifest = Manifest(
             self._sources[0].shard.name,
             frames.get("paired") or frames["ref"],
@@ -100,9 +92,7 @@ class _Builder:
         if "hyp" in frames:
             self._pair(manifest, frames["ref"], frames["hyp"])
         elif "paired" in frames:
-            self._require_unique(
-                manifest.frame, [key for key in KEY if key in manifest.frame.names], "paired"
-            )
+            self._require_unique(manifest.frame, [key for key in KEY if key in manifest.frame.names], "paired")
         if "metadata" in frames:
             manifest.frame = self._with_metadata(manifest.frame, frames["metadata"])
         final = keep(*manifest.frame.names)
@@ -122,20 +112,14 @@ class _Builder:
             self._add(ref, "ref")
             for (name, data), hyp in zip(settings.hyp, hyps, strict=True):
                 default = (
-                    DEFAULT_SYSTEM
-                    if not isinstance(data, str)
-                    else hyp.stem
-                    if stems[hyp.stem] == 1
-                    else hyp.name
+                    DEFAULT_SYSTEM if not isinstance(data, str) else hyp.stem if stems[hyp.stem] == 1 else hyp.name
                 )
                 self._add(fitted(self._engine, ref, hyp), "hyp", name, default)
         if settings.metadata is not None:
             by_extension = type(options)(encoding=options.encoding, columns=options.columns)
             self._add(open_input(self._engine, settings.metadata, "metadata", by_extension), "metadata")
 
-    def _add(
-        self, source: Input, side: Side, system: str | None = None, default: str = DEFAULT_SYSTEM
-    ) -> None:
+    def _add(self, source: Input, side: Side, system: str | None = None, default: str = DEFAULT_SYSTEM) -> None:
         for shard in source.shards:
             roles = find_roles(shard.schema, side, self._settings.column, shard.name)
             if side in ("ref", "hyp") and self._settings.hyp and "utt_id" not in roles:
@@ -145,9 +129,7 @@ class _Builder:
                 )
             self._sources.append(_Source(shard, side, roles, system, default))
 
-    def _holder(
-        self, name: str, sides: tuple[Side, ...] = ("paired", "ref", "metadata", "hyp")
-    ) -> Side | None:
+    def _holder(self, name: str, sides: tuple[Side, ...] = ("paired", "ref", "metadata", "hyp")) -> Side | None:
         return next((side for side in sides for s in self._sources if s.side == side and s.find(name)), None)
 
     def _holder_of_reference(self, name: str) -> Side | None:
@@ -156,9 +138,7 @@ class _Builder:
 
     def _missing(self, name: str) -> Side:
         found = dict.fromkeys(column for source in self._sources for column in source.shard.schema.names)
-        raise AsrevalError(
-            f"{self._sources[0].shard.name}: no column {name!r}; columns found: {', '.join(found)}"
-        )
+        raise AsrevalError(f"{self._sources[0].shard.name}: no column {name!r}; columns found: {', '.join(found)}")
 
     def _edges(self, name: str) -> tuple[float, ...] | None:
         if name in self._settings.bins:
@@ -188,9 +168,7 @@ class _Builder:
             selection["system"] = self._key(source, "system", name) if has_column else Text(None, name)
         if self._holder("dataset", (side,)):
             default = self._settings.dataset or ""
-            selection["dataset"] = (
-                self._key(source, "dataset", default) if "dataset" in roles else Text(None, default)
-            )
+            selection["dataset"] = self._key(source, "dataset", default) if "dataset" in roles else Text(None, default)
         if side == "ref":
             selection["has_ref"] = Text(None, "y")
         if self._joins_on_recording and side != "hyp" and "recording" in roles:
@@ -223,27 +201,21 @@ class _Builder:
         self._require_unique(ref, keys, "ref")
         self._require_unique(hyp, ["system", *keys], "hyp")
         manifest.hypotheses, manifest.sides = hyp.counted("system"), {"ref": ref, "hyp": hyp}
-        expected = [
-            ref.select(keep(*ref.names) | {"system": Text(None, system)}) for system in manifest.hypotheses
-        ]
+        expected = [ref.select(keep(*ref.names) | {"system": Text(None, system)}) for system in manifest.hypotheses]
         manifest.frame = expected[0].union(expected[1:]).join(hyp, ["system", *keys], "full")
 
     def _with_metadata(self, rows: Frame, metadata: Frame) -> Frame:
         key = "utt_id" if "utt_id" in metadata.names else "recording"
         name = next(source.shard.name for source in self._sources if source.side == "metadata")
         if key not in metadata.names:
-            raise AsrevalError(
-                f"{name}: no id or recording column to join on. Name it with --column utt_id=NAME"
-            )
+            raise AsrevalError(f"{name}: no id or recording column to join on. Name it with --column utt_id=NAME")
         keys = [key, *(["dataset"] if "dataset" in metadata.names and "dataset" in rows.names else [])]
         self._require_unique(metadata, keys, "metadata")
         if key not in rows.names:  # whole recordings are the utterances
             rows = rows.select(keep(*rows.names) | {key: ("utt_id",)})
         if not rows.select(keep(*keys)).join(metadata.select(keep(*keys)), keys, "inner").count():
             theirs, ours = (frame.select(keep(key)).head(1)[key][0].as_py() for frame in (metadata, rows))
-            raise AsrevalError(
-                f"{name}: no {key} in common with the utterances: it has {theirs!r}, they have {ours!r}"
-            )
+            raise AsrevalError(f"{name}: no {key} in common with the utterances: it has {theirs!r}, they have {ours!r}")
         return rows.join(metadata, keys, "left")
 
     def _require_unique(self, frame: Frame, keys: list[str], side: Side) -> None:
@@ -254,7 +226,5 @@ class _Builder:
         if any(None in key.values() for key in bad):
             raise AsrevalError(f"{where}: some rows have no id")
         shown = "; ".join(", ".join(f"{name}={value!r}" for name, value in key.items()) for key in bad)
-        hint = ". If the files hold different systems, name them: NAME=PATH" * (
-            side == "paired" and len(files) > 1
-        )
+        hint = ". If the files hold different systems, name them: NAME=PATH" * (side == "paired" and len(files) > 1)
         raise AsrevalError(f"{where}: duplicate ids: {shown}{hint}")

@@ -51,9 +51,7 @@ def run(settings: Settings) -> Results:
         manifest = build_manifest(engine, settings)
         plan = _plan(engine, settings, manifest)
         outputs = Outputs(plan.row_tables(), plan.sum_tables())
-        frames = engine.split(
-            manifest.frame, partial(score_batch, plan), outputs, staged.folder if staged else None
-        )
+        frames = engine.split(manifest.frame, partial(score_batch, plan), outputs, staged.folder if staged else None)
         tables = _report_tables(settings, manifest, plan, frames)
         failures = _compare(settings, plan, gate, frames["utterances"], tables)
         tables["runs"] = _record(settings, engine, manifest, tables, time.monotonic() - started)
@@ -68,12 +66,7 @@ def run(settings: Settings) -> Results:
     row_frames = {name: frames[name] for name in outputs.rows}
     spark = next((data.sparkSession for data in _inputs(settings) if is_spark_frame(data)), None)
     results = Results(
-        run_id,
-        {name: tables[name] for name in SCHEMAS if name in tables},
-        row_frames,
-        stored,
-        spark,
-        failures,
+        run_id, {name: tables[name] for name in SCHEMAS if name in tables}, row_frames, stored, spark, failures
     )
     weakref.finalize(results, engine.release).atexit = False
     return results
@@ -90,9 +83,7 @@ def _engine_for(settings: Settings) -> Iterator[Engine]:
     if settings.engine == "local" and (frames or settings.master):
         raise UsageError("the local engine takes neither a Spark DataFrame nor --master")
     is_implied = frames or settings.master or "PYSPARK_GATEWAY_PORT" in os.environ
-    if settings.engine == "local" or (
-        settings.engine == "auto" and not is_implied and not _is_large(settings)
-    ):
+    if settings.engine == "local" or (settings.engine == "auto" and not is_implied and not _is_large(settings)):
         yield LocalEngine()
         return
     from asreval.engines.spark import SparkEngine
@@ -130,9 +121,7 @@ def _plan(engine: Engine, settings: Settings, manifest: Manifest) -> ScoringPlan
         by=all_slices(settings.by, settings.bins, manifest.has_dataset),
         slice_columns=manifest.slice_columns,
         ranges=manifest.ranges,
-        keywords=_read_terms(engine.locate(terms), settings.read_options)
-        if isinstance(terms, str)
-        else terms,
+        keywords=_read_terms(engine.locate(terms), settings.read_options) if isinstance(terms, str) else terms,
         timed=manifest.has("ref_words") and not settings.ignore_times,
         tolerances=tuple(sorted(set(settings.tolerance_ms))),
         ms_per_unit=(MS_PER_UNIT[settings.ref_time_unit], MS_PER_UNIT[settings.hyp_time_unit]),
@@ -183,9 +172,7 @@ def _check_rows(settings: Settings, manifest: Manifest, summary: list[dict], rej
     rejected, scored = (sum(row[name] for row in summary) for name in ("rejected", "utterances"))
     if rejected > settings.max_rejects * (rejected + scored) or not scored:
         examples = rejects.select(keep("reason", "utt_id")).top(["reason"], "utt_id", 2).collect().to_pylist()
-        shown = "; ".join(
-            f"{row['utt_id']!r}: {row['reason']}" for row in examples if row["reason"].startswith("ref")
-        )
+        shown = "; ".join(f"{row['utt_id']!r}: {row['reason']}" for row in examples if row["reason"].startswith("ref"))
         raise AsrevalError(
             f"{manifest.name}: {rejected} of {rejected + scored} references cannot be scored ({shown}). "
             f"The limit is a share of {settings.max_rejects:g}; --max-rejects moves it"
@@ -230,9 +217,7 @@ def _record(
         "engine": engine.name,
         "version": __version__,
         "cluster_by": manifest.cluster or "utt_id",
-        "inputs": as_json(
-            {name: record[name] for name in ("manifests", "ref", "hyp", "metadata") if record[name]}
-        ),
+        "inputs": as_json({name: record[name] for name in ("manifests", "ref", "hyp", "metadata") if record[name]}),
         "settings": as_json(record),
         "labels": as_json(record["label"]),
         "fingerprints": as_json(checks.fingerprints(tables["references"])[0]),

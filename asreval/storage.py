@@ -138,9 +138,7 @@ def list_files(location: Location) -> list[InputFile]:
         pattern = location.path[len(root) + 1 :].split("/")
     else:
         raise AsrevalError(f"{location}: no such file or folder")
-    files = [
-        InputFile(location.at(entry.path), entry.size, root) for entry in _walk(location.at(root), pattern)
-    ]
+    files = [InputFile(location.at(entry.path), entry.size, root) for entry in _walk(location.at(root), pattern)]
     if not files:
         raise AsrevalError(f"{location}: no files found")
     return sorted({str(file): file for file in files}.values(), key=str)

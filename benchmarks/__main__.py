@@ -6,15 +6,7 @@ from pathlib import Path
 from benchmarks import features, targets
 from benchmarks.measure import peer, report, run
 
-QUICK = (
-    targets.english,
-    targets.chinese,
-    targets.raw,
-    targets.calls,
-    targets.cold,
-    targets.timed,
-    targets.single,
-)
+QUICK = (targets.english, targets.chinese, targets.raw, targets.calls, targets.cold, targets.timed, targets.single)
 SLOW = (targets.spark, features.options, features.readers, features.shapes, features.commands)
 
 

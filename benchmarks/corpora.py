@@ -57,11 +57,7 @@ def _english_number(rng: random.Random) -> tuple[str, str]:
 def _chinese_number(rng: random.Random) -> tuple[str, str]:
     from cn2an import an2cn
 
-    whole, tenths, year = (
-        int(10 ** rng.uniform(0, 4.5)),
-        rng.randrange(1, 1000) / 10,
-        rng.randrange(1950, 2030),
-    )
+    whole, tenths, year = (int(10 ** rng.uniform(0, 4.5)), rng.randrange(1, 1000) / 10, rng.randrange(1950, 2030))
     return rng.choice(
         [
             (f"{whole}个", an2cn(whole).replace("二千", "两千") + "个"),
@@ -79,19 +75,13 @@ def language(code: str) -> Language:
         from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
         rare = sorted(
-            word
-            for word in DefaultDictionaryFactory().get_dictionary("en")
-            if word.isalpha() and word.islower()
+            word for word in DefaultDictionaryFactory().get_dictionary("en") if word.isalpha() and word.islower()
         )
-        words = _COMMON_ENGLISH.split() + sorted(
-            rng.sample(rare, 30_000), key=lambda w: len(w) + rng.uniform(0, 12)
-        )
+        words = _COMMON_ENGLISH.split() + sorted(rng.sample(rare, 30_000), key=lambda w: len(w) + rng.uniform(0, 12))
     else:
         from pypinyin.constants import PHRASES_DICT
 
-        words = _COMMON_CHINESE.split() + rng.sample(
-            sorted(word for word in PHRASES_DICT if len(word) == 2), 15_000
-        )
+        words = _COMMON_CHINESE.split() + rng.sample(sorted(word for word in PHRASES_DICT if len(word) == 2), 15_000)
     numbers = [(_english_number if code == "en" else _chinese_number)(rng) for _ in range(20_000)]
     # Half the recognizers write digits, and half write words.
     written = pa.array(words + [digits for digits, _ in numbers])

@@ -35,10 +35,7 @@ def options(folder: Path) -> None:
         lambda file: file.write_text("\n".join(corpora.language("en").written[500:10_500].to_pylist())),
     )
     variants = {
-        **{
-            f"--profile {name}": [path, "--profile", name]
-            for name in ("none", "verbatim", "lenient", "whisper")
-        },
+        **{f"--profile {name}": [path, "--profile", name] for name in ("none", "verbatim", "lenient", "whisper")},
         "--ref with --hyp": ["--ref", path, "--hyp", path],
         "--keywords, 10,000 terms": [path, "--keywords", terms],
         "--by utt_id, 130,000 slice values": [path, "--by", "utt_id"],
@@ -66,9 +63,7 @@ def commands(folder: Path) -> None:
         ]
         subprocess.run(command, check=True, capture_output=True)
     report("show, 5,000,000 utterances", asreval("show", out), target="5 s")
-    report(
-        "report --html, 5,000,000 utterances", asreval("report", out, "--html", f"{OUT}.html"), target="5 s"
-    )
+    report("report --html, 5,000,000 utterances", asreval("report", out, "--html", f"{OUT}.html"), target="5 s")
     report("compare, 5,000,000 utterances", asreval("compare", out, watch_memory=True))
     if "ASREVAL_DATABASE_URL" in os.environ:
         report("publish", asreval("publish", out))
@@ -107,15 +102,11 @@ def _write(kind: str, size: int, path: Path) -> None:
 
 
 def readers(folder: Path) -> None:
-    sizes = dict.fromkeys(("csv", "jsonl", "kaldi", "ctm"), 1_000_000) | dict.fromkeys(
-        ("json", "TextGrid"), 10_000
-    )
+    sizes = dict.fromkeys(("csv", "jsonl", "kaldi", "ctm"), 1_000_000) | dict.fromkeys(("json", "TextGrid"), 10_000)
     for kind, size in sizes.items():
         costs = []
         for count in (size, size // 10):
-            path = _kept(
-                folder / f"{count}.{kind}", lambda path, kind=kind, count=count: _write(kind, count, path)
-            )
+            path = _kept(folder / f"{count}.{kind}", lambda path, kind=kind, count=count: _write(kind, count, path))
             costs.append(asreval("convert", path, f"{OUT}.parquet", "--format", kind.lower()))
         report(
             f"convert {size:,} {kind} {'files' if size < 1e5 else 'lines'}",
@@ -153,10 +144,7 @@ def shapes(folder: Path) -> None:
     makers: dict[str, tuple[int, Callable[[int], dict]]] = {
         "rows full of numbers": (20_000, numbers),
         "rows of 17 new words each": (130_000, vocabulary),
-        "loops of a hypothesis": (
-            10_000,
-            lambda size: {"ref": ["thank you all"], "hyp": ["thank you " * size]},
-        ),
+        "loops of a hypothesis": (10_000, lambda size: {"ref": ["thank you all"], "hyp": ["thank you " * size]}),
         "tokens a side, in one row": (100_000, long_row),
         "tokens a side, nothing in common": (
             100_000,

@@ -35,9 +35,7 @@ def _memory(pid: int) -> float:
 def _once(command: list[str], watch_memory: bool) -> Cost:
     with tempfile.TemporaryDirectory() as folder, open(Path(folder, "log"), "w+") as log:
         started, peak = time.perf_counter(), 0.0
-        process = subprocess.Popen(
-            [part.replace(OUT, f"{folder}/out") for part in command], stdout=log, stderr=log
-        )
+        process = subprocess.Popen([part.replace(OUT, f"{folder}/out") for part in command], stdout=log, stderr=log)
         while watch_memory and process.poll() is None:
             peak = max(peak, _memory(process.pid))
             time.sleep(_SAMPLE_SECONDS)

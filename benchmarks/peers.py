@@ -41,9 +41,7 @@ def chinese_stack(path: str, out: str) -> None:
     def normalize(text: str) -> str:
         return punctuation.sub("", cn2an.transform(simplify(text), "an2cn"))
 
-    print(
-        [jiwer.cer(list(map(normalize, refs)), list(map(normalize, hyps))) for refs, hyps in _calls(path)][-1]
-    )
+    print([jiwer.cer(list(map(normalize, refs)), list(map(normalize, hyps))) for refs, hyps in _calls(path)][-1])
 
 
 def _session() -> Any:

@@ -20,13 +20,7 @@ def english(folder: Path) -> None:
 
 def chinese(folder: Path) -> None:
     path = corpora.manifest(folder, "zh", 200_000)
-    report(
-        "200,000 Chinese sentences",
-        run(path),
-        "OpenCC + cn2an + jiwer",
-        peer("chinese_stack", path),
-        "5x faster",
-    )
+    report("200,000 Chinese sentences", run(path), "OpenCC + cn2an + jiwer", peer("chinese_stack", path), "5x faster")
 
 
 def _lists(folder: Path) -> tuple[list[str], list[str]]:
@@ -80,12 +74,8 @@ def cold(folder: Path) -> None:
 
 def timed(folder: Path) -> None:
     for rows in (25_000, 250_000):
-        with_times, as_text = (
-            run(corpora.manifest(folder, "en", rows, timed=timed)) for timed in (True, False)
-        )
-        report(
-            f"{rows:,} rows with word times", with_times, "the same as text", as_text, "at most 2x the time"
-        )
+        with_times, as_text = (run(corpora.manifest(folder, "en", rows, timed=timed)) for timed in (True, False))
+        report(f"{rows:,} rows with word times", with_times, "the same as text", as_text, "at most 2x the time")
 
 
 def spark(folder: Path) -> None:
@@ -99,11 +89,6 @@ def spark(folder: Path) -> None:
     submit = [program("spark-submit"), "--master", "local[*]", "--conf", "spark.ui.enabled=false"]
     submit += ["--conf", "spark.driver.bindAddress=127.0.0.1", "--conf", "spark.driver.host=127.0.0.1"]
     submit += ["--driver-memory", "3g", str(root / "jobs" / "evaluate.py")]
-    report(
-        "5,000,000 through spark-submit",
-        process(*submit, path, "--out", OUT),
-        "identity mapInArrow",
-        identity,
-    )
+    report("5,000,000 through spark-submit", process(*submit, path, "--out", OUT), "identity mapInArrow", identity)
     for rows, manifest in ((CLUSTER_ROWS // 10, tenth), (CLUSTER_ROWS, path)):
         report(f"{rows:,} sentences in process", run(manifest, watch_memory=True))

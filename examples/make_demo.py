@@ -72,9 +72,7 @@ def spoken(sentence: str, pace: random.Random) -> list[Word]:
     return words
 
 
-def heard(
-    sentence: str, said: list[Word], lang: str, system: str, ease: float, luck: random.Random
-) -> list[Word]:
+def heard(sentence: str, said: list[Word], lang: str, system: str, ease: float, luck: random.Random) -> list[Word]:
     chance, lag, spread = SYSTEMS[system]
     chance, words = chance / ease, []
     for item, word in zip(sentence.split(), said, strict=True):

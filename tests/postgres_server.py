@@ -23,9 +23,7 @@ def free_port():
 
 
 def program(name):
-    installed = sorted(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3])
-    )
+    installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
     initdb = installed[-1] if installed else shutil.which("initdb")
     if not initdb:
         pytest.skip("PostgreSQL's server is not installed (on Debian: apt-get install postgresql)")
@@ -47,9 +45,7 @@ def running_server():
         if owner:
             shutil.chown(folder, owner)
             shutil.chown(Path(folder, "password"), owner)
-        call(
-            initdb, "-U", "tester", "--pwfile=password", "--auth=scram-sha-256", "-EUTF8", "--locale=C", "-N"
-        )
+        call(initdb, "-U", "tester", "--pwfile=password", "--auth=scram-sha-256", "-EUTF8", "--locale=C", "-N")
         options = f"-h 127.0.0.1 -p {port} -c unix_socket_directories= -c fsync=off"
         call(pg_ctl, "start", "--wait", "--log=log", "-o", options)
         try:

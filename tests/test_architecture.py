@@ -21,9 +21,7 @@ LAYERS = [
     {"errors"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
-MODULES = [
-    path.relative_to(PACKAGE) for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"
-]
+MODULES = [path.relative_to(PACKAGE) for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 
 
 def imports(module):
@@ -38,10 +36,7 @@ def test_imports_run_one_way():
     upward = []
     for module in MODULES:
         own = module.parts[0].removesuffix(".py")
-        parts = {name.split(".")[1] for name in imports(module) if name.startswith("asreval.")} - {
-            own,
-            "__version__",
-        }
+        parts = {name.split(".")[1] for name in imports(module) if name.startswith("asreval.")} - {own, "__version__"}
         upward += [f"{module} imports {part}" for part in parts if DEPTH[part] <= DEPTH[own]]
     assert upward == []
 
@@ -56,7 +51,5 @@ def test_engines_know_no_metric_and_views_no_engine(package, may_not_import):
 
 
 def test_only_the_spark_engine_and_the_udfs_import_pyspark():
-    users = {
-        module.as_posix() for module in MODULES if any(name.startswith("pyspark") for name in imports(module))
-    }
+    users = {module.as_posix() for module in MODULES if any(name.startswith("pyspark") for name in imports(module))}
     assert {user for user in users if not user.startswith("engines/spark")} == {"udfs.py"}

@@ -15,15 +15,11 @@ from asreval.errors import AsrevalError
 @pytest.fixture
 def manifest(tmp_path):
     path = tmp_path / "m.parquet"
-    pq.write_table(
-        pa.table({"id": [1, 2], "reference": ["I'm here", "p q"], "prediction": ["i am here", "p"]}), path
-    )
+    pq.write_table(pa.table({"id": [1, 2], "reference": ["I'm here", "p q"], "prediction": ["i am here", "p"]}), path)
     return str(path)
 
 
-@pytest.mark.parametrize(
-    "wrap", [list, tuple, pd.Series, pa.array, lambda texts: pa.chunked_array([texts]), iter]
-)
+@pytest.mark.parametrize("wrap", [list, tuple, pd.Series, pa.array, lambda texts: pa.chunked_array([texts]), iter])
 def test_score_takes_any_column_of_strings(wrap):
     score = asreval.score(wrap(["the cat sat", "好的"]), wrap(["the hat sat", None]))
     assert (score.wer, score.cer, score.ser, score.missing) == (3 / 5, 3 / 11, 1, 1)
@@ -37,7 +33,9 @@ def test_score_refuses_what_it_cannot_pair(refs, hyps):
 
 
 def test_a_small_run_needs_neither_java_nor_spark_nor_pandas(manifest):
-    script = "import sys; from asreval.cli import main; main(sys.argv[1:]); print({'pandas', 'pyspark'} & set(sys.modules))"
+    script = (
+        "import sys; from asreval.cli import main; main(sys.argv[1:]); print({'pandas', 'pyspark'} & set(sys.modules))"
+    )
     done = subprocess.run(
         [sys.executable, "-c", script, "run", manifest], capture_output=True, text=True, env={"PATH": ""}
     )
@@ -139,7 +137,7 @@ def test_converted_files_score_as_the_originals_do(tmp_path, capsys):
         "rec A ann 0 2 { okay / right } we (uh) go\nrec A ann 2 3 ignore_time_segment_in_scoring\nrec A bob 3 5 stop now\n"
     )
     (tmp_path / "h.ctm").write_text(
-        "".join(f"rec a {at * 0.6} 0.2 {word}\n" for at, word in enumerate("right we go . x stop".split()))
+        "".join(f"rec a {at * 0.6} 0.2 {word}\n" for at, word in enumerate(["right", "we", "go", ".", "x", "stop"]))
     )
     stm, ctm, ref, hyp, both = (
         str(tmp_path / name) for name in ("r.stm", "h.ctm", "r.parquet", "h.parquet", "m.parquet")

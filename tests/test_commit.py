@@ -157,10 +157,7 @@ def test_two_runs_at_once(tmp_path):
     with staged_run(locate(str(out)), "busy", False) as first:
         with ThreadPoolExecutor() as pool, pytest.raises(AsrevalError, match="another process is writing"):
             pool.submit(run, path, out, "busy").result()
-        others = [
-            subprocess.Popen([*command, name], stderr=subprocess.PIPE, text=True)
-            for name in ("busy", "a", "b")
-        ]
+        others = [subprocess.Popen([*command, name], stderr=subprocess.PIPE, text=True) for name in ("busy", "a", "b")]
         messages = [process.communicate()[1] for process in others]
         assert [process.returncode for process in others] == [1, 0, 0]
         assert "another process is writing the run 'busy'" in messages[0]

@@ -55,10 +55,7 @@ def executors_below(folder):
 
 def scoring_executor(folder):
     for pid, home in executors_below(folder):
-        if (
-            "Initialized Parquet WriteSupport" in (log := (home / "stderr").read_text())
-            or "Output Committer" in log
-        ):
+        if "Initialized Parquet WriteSupport" in (log := (home / "stderr").read_text()) or "Output Committer" in log:
             return pid
     return None
 
@@ -79,9 +76,7 @@ def test_standalone_cluster(cluster, dist, tmp_path, kills_executor):
     command = [*submit_command(url), "--properties-file", ROOT / "conf" / "spark-defaults.conf"]
     command += ["--archives", f"{archive}#env", "--executor-memory", "1g", ROOT / "jobs" / "evaluate.py"]
     environment = spark_environment(PYSPARK_DRIVER_PYTHON=str(python), PYSPARK_PYTHON="./env/bin/python")
-    with running(
-        [*command, path, "--out=spark", *OPTIONS], tmp_path / "log", cwd=tmp_path, env=environment
-    ) as job:
+    with running([*command, path, "--out=spark", *OPTIONS], tmp_path / "log", cwd=tmp_path, env=environment) as job:
         if kills_executor:
             os.kill(wait_for(lambda: scoring_executor(folder), "an executor to score", 400), signal.SIGKILL)
         status = job.wait(600)

@@ -10,9 +10,7 @@ def evaluate(refs, hyps, columns=None, **options):
 
 def keyword_counts(results):
     rows = results.table("keywords").to_pylist()
-    return {
-        row["keyword"]: (row["ref_count"], row["hyp_count"], row["hits"], row["sound_hits"]) for row in rows
-    }
+    return {row["keyword"]: (row["ref_count"], row["hyp_count"], row["hits"], row["sound_hits"]) for row in rows}
 
 
 def test_confusions_add_up_to_the_summary(corpora):
@@ -32,11 +30,7 @@ def test_confusions_keep_the_most_frequent():
 
 
 def test_homophones_and_the_two_scripts():
-    row = (
-        evaluate(["天气很好 ok then", "买书"], ["天汽很好 ok than 吧", "看书"])
-        .table("summary")
-        .to_pylist()[0]
-    )
+    row = evaluate(["天气很好 ok then", "买书"], ["天汽很好 ok than 吧", "看书"]).table("summary").to_pylist()[0]
     assert (row["unit"], row["homophone_share"]) == ("mixed", 0.5)
     assert (row["han_error_rate"], row["non_han_error_rate"]) == (3 / 6, 1 / 2)
 
@@ -51,13 +45,7 @@ def test_keywords_from_a_list_from_rows_and_from_marks(tmp_path):
         "aspirin",
         "goldman sachs and co",
     ]
-    hyps = [
-        "Goldman Sachs & Co. rose 5%",
-        "我找李珊和王五",
-        "aspirin aspirin helps",
-        "x",
-        "goldman sachs big and co",
-    ]
+    hyps = ["Goldman Sachs & Co. rose 5%", "我找李珊和王五", "aspirin aspirin helps", "x", "goldman sachs big and co"]
     results = evaluate(refs, hyps, {"keywords": [None, None, ["Aspirin"], [], None]}, keywords=listed)
     assert keyword_counts(results) == {
         "Goldman Sachs & Co": (2, 1, 1, 1),
@@ -71,9 +59,7 @@ def test_keywords_from_a_list_from_rows_and_from_marks(tmp_path):
 
 
 def test_a_term_is_counted_once_however_it_is_tracked():
-    results = evaluate(
-        ["{Ann Lee} ha ha ha"], ["ann lee"], {"keywords": ["ANN LEE; ha ha"]}, keywords=["Ann Lee"]
-    )
+    results = evaluate(["{Ann Lee} ha ha ha"], ["ann lee"], {"keywords": ["ANN LEE; ha ha"]}, keywords=["Ann Lee"])
     assert keyword_counts(results) == {"Ann Lee": (1, 1, 1, 1), "ha ha": (1, 0, 0, 0)}
 
 

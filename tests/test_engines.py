@@ -58,9 +58,7 @@ def test_tables_do_not_depend_on_engine_order_or_batches(engine, expected, tmp_p
         queries = [f"from '{folder}/{name}/*/*.parquet'" for folder in (out, expected)]
         ours, theirs = (duckdb.sql(f"describe {query}").fetchall() for query in queries)
         assert ours == theirs
-        assert all(
-            pq.read_schema(file).types == SCHEMAS[name].types for file in (out / name).rglob("*.parquet")
-        )
+        assert all(pq.read_schema(file).types == SCHEMAS[name].types for file in (out / name).rglob("*.parquet"))
         assert pd.read_parquet(out / name).dtypes.equals(pd.read_parquet(expected / name).dtypes)
         if name != "runs":
             assert not duckdb.sql(" except all ".join(f"({query})" for query in queries)).fetchall()

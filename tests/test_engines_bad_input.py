@@ -30,9 +30,7 @@ def test_nothing_flatters_a_system(engine, tmp_path):
     results = asreval.evaluate(inputs, engine=engine, max_rejects=0.5, baseline="few", profile="none")
     rows = by_key(results, "utterances", "system", "utt_id")
     counts = ("deletions", "insertions", "errors", "missing")
-    assert (
-        values(rows["all", "null hyp"], *counts) == values(rows["all", "bad hyp"], *counts) == (2, 0, 2, True)
-    )
+    assert values(rows["all", "null hyp"], *counts) == values(rows["all", "bad hyp"], *counts) == (2, 0, 2, True)
     assert values(rows["all", "empty ref"], "insertions", "wer") == (3, None)
     assert values(rows["all", "long hyp"], "hits", "errors") == (1, 500_001)
     assert {key: row["reason"] for key, row in by_key(results, "rejects", "utt_id").items()} == {
@@ -49,10 +47,7 @@ def test_nothing_flatters_a_system(engine, tmp_path):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        (
-            {"id": ["a", "b"], "ref": ["x", None], "hyp": ["x", "x"]},
-            r"1 of 2 references.*'b': reference is null",
-        ),
+        ({"id": ["a", "b"], "ref": ["x", None], "hyp": ["x", "x"]}, r"1 of 2 references.*'b': reference is null"),
         ({"id": ["a", "b", "a"], "ref": ["x"] * 3, "hyp": ["x"] * 3}, r"in\.parquet: duplicate ids: .*'a'"),
         ({"id": ["a", None], "ref": ["x"] * 2, "hyp": ["x"] * 2}, "some rows have no id"),
         (pair(b"\xff"), r"utt_id value b'\\xff' is not valid UTF-8"),

@@ -51,9 +51,7 @@ def test_word_lists_of_differing_types(engine, tmp_path):
     ]
     for index, hyp in enumerate([*timed, pa.nulls(1), pa.array([[]])]):
         ref = words(0.1, 1.1, pa.float64())
-        write(
-            tmp_path / f"{index}.parquet", {"id": [index], "hyp": ["yes"], "ref_words": ref, "hyp_words": hyp}
-        )
+        write(tmp_path / f"{index}.parquet", {"id": [index], "hyp": ["yes"], "ref_words": ref, "hyp_words": hyp})
     rows = by_key(asreval.evaluate(tmp_path, engine=engine), "utterances", "utt_id")
     assert [rows[key]["mae_ms"] for key in sorted(rows)] == [100] * len(timed) + [None, None]
 
@@ -63,10 +61,7 @@ def test_column_names_and_slice_types(engine, tmp_path):
     slices = {
         "mic.type": (["far\0'远"], "far\0'远"),
         "back`tick": ([True], "true"),
-        "zoned": (
-            pa.array([moment * 1000], pa.timestamp("ms", "Asia/Shanghai")),
-            "2026-01-01 00:00:00.000000",
-        ),
+        "zoned": (pa.array([moment * 1000], pa.timestamp("ms", "Asia/Shanghai")), "2026-01-01 00:00:00.000000"),
         "small": (pa.array([200], pa.uint8()), "200"),
     }
     unreadable = {
@@ -118,9 +113,7 @@ def test_paths_and_partitions(engine, tmp_path):
 def test_rows_without_ids_are_numbered_by_file_and_row(engine, tmp_path):
     for name in ("room=x/a", "room=y/b"):
         write(
-            tmp_path / f"{name}.parquet",
-            {"ref": [f"{name[-1]}{n}" for n in "xyz"], "hyp": [""] * 3},
-            row_group_size=2,
+            tmp_path / f"{name}.parquet", {"ref": [f"{name[-1]}{n}" for n in "xyz"], "hyp": [""] * 3}, row_group_size=2
         )
     rows = by_key(asreval.evaluate(tmp_path, engine=engine), "utterances", "utt_id")
     assert {key: row["ref"] for key, row in rows.items()} == {
@@ -130,10 +123,7 @@ def test_rows_without_ids_are_numbered_by_file_and_row(engine, tmp_path):
 
 @pytest.mark.parametrize(
     "metadata",
-    [
-        {"id": ["1", "2", "9"], "room": ["hall", "hall", "car"]},
-        {"recording": ["r", "z"], "room": ["hall", "car"]},
-    ],
+    [{"id": ["1", "2", "9"], "room": ["hall", "hall", "car"]}, {"recording": ["r", "z"], "room": ["hall", "car"]}],
     ids=["by utterance", "by recording"],
 )
 def test_references_with_several_systems_and_metadata(engine, tmp_path, metadata):
@@ -151,9 +141,7 @@ def test_references_with_several_systems_and_metadata(engine, tmp_path, metadata
     )
     slices = by_key(results, "slices", "slice", "system", "value")
     assert {
-        key[1:]: values(row, "errors", "missing", "unmatched")
-        for key, row in slices.items()
-        if key[0] == "room"
+        key[1:]: values(row, "errors", "missing", "unmatched") for key, row in slices.items() if key[0] == "room"
     } == {
         ("one", "hall"): (1, 0, 0),
         ("one", "(none)"): (0, 0, 0),

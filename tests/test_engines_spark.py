@@ -47,9 +47,7 @@ def test_empty_data_frame(spark, tmp_path):
 def test_kept_rows_are_neither_reused_nor_leaked(classic, tmp_path):
     gc.collect()
     path = tmp_path / "in.parquet"
-    runs = [
-        asreval.evaluate(write(path, pair("a", hyp=[hyp])), engine="spark") for hyp in ("good morning", "")
-    ]
+    runs = [asreval.evaluate(write(path, pair("a", hyp=[hyp])), engine="spark") for hyp in ("good morning", "")]
     assert [run.summary["errors"][0] for run in runs] == [0, 2]
     del runs
     gc.collect()
@@ -63,11 +61,7 @@ def test_column_functions(spark):
     through_sql = frame.selectExpr("id", "asr_normalize(ref) as tokens", "asr_score(ref, hyp) as score")
     for scored in (frame.select("id", *columns), through_sql):
         found = scored.select("id", "tokens", "score.errors", "score.wer").collect()
-        assert sorted(map(tuple, found)) == [
-            (1, ["a", "b"], 1, 0.5),
-            (2, ["今", "天"], 2, 1.0),
-            (3, None, None, None),
-        ]
+        assert sorted(map(tuple, found)) == [(1, ["a", "b"], 1, 0.5), (2, ["今", "天"], 2, 1.0), (3, None, None, None)]
 
 
 def batches_seen(engine, path):

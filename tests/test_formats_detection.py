@@ -44,12 +44,7 @@ def test_a_first_word_is_never_taken_for_an_id(tmp_path, text):
 
 
 def test_folder_of_texts_ignores_audio_and_uses_stems(tmp_path):
-    for name, text in {
-        "a.wav.txt": "hello there\nagain\n",
-        "007.txt": "",
-        "a.wav": "RIFF",
-        "README": "x",
-    }.items():
+    for name, text in {"a.wav.txt": "hello there\nagain\n", "007.txt": "", "a.wav": "RIFF", "README": "x"}.items():
         write(tmp_path, name, text)
     assert rows(load(tmp_path), "utt_id", "text") == [("007", ""), ("a", "hello there\nagain")]
 

@@ -14,9 +14,7 @@ from asreval.formats import match_sides
 
 REFS = {"utt_01": "the cat sat", "utt_02": "NA 007 null", "utt_03": "good morning"}
 HYPS = {"utt_01": "the bat sat down", "utt_02": "NA 7 null", "utt_03": "morning"}
-GRID = (
-    'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n9\n<exists>\n1\n"IntervalTier"\n"w"\n0\n9\n1\n'
-)
+GRID = 'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n9\n<exists>\n1\n"IntervalTier"\n"w"\n0\n9\n1\n'
 LINES = {
     "csv": ("id,text\n", "{id},{text}\n"),
     "tsv": ("id\ttext\n", "{id}\t{text}\n"),

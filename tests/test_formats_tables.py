@@ -135,19 +135,12 @@ WHISPER_WORDS = [{"word": " Hi", "start": 0, "end": 1}, {"word": " 42", "start":
         ),
         ([{"id": 1, "seek": 0, "start": 0, "end": 2, "text": " Hi 42", "words": None}], [(" Hi 42", 0, 2)]),
         (
-            {
-                "segments": [
-                    {"start": 0, "end": 2, "text": "Hi 42", "words": [{"word": "Hi"}, {"word": "42"}]}
-                ]
-            },
+            {"segments": [{"start": 0, "end": 2, "text": "Hi 42", "words": [{"word": "Hi"}, {"word": "42"}]}]},
             [("Hi", None, None), ("42", None, None)],
         ),
         ({"text": "Hi 42", "chunks": [{"text": " Hi 42", "timestamp": [0, None]}]}, [(" Hi 42", 0, None)]),
         ({"text": "Hi 42", "timestamp": [[0, 500], [500, 900]]}, [("Hi", 0, 0.5), ("42", 0.5, 0.9)]),
-        (
-            {"text": "Hi 42", "alignment": {"word": [["Hi", 0.1, 0.2, None], ["", 0.3, 1]]}},
-            [("Hi", 0.1, 0.3)],
-        ),
+        ({"text": "Hi 42", "alignment": {"word": [["Hi", 0.1, 0.2, None], ["", 0.3, 1]]}}, [("Hi", 0.1, 0.3)]),
     ],
 )
 def test_recognizer_output_is_one_utterance_named_by_its_file(tmp_path, document, words):
@@ -158,10 +151,7 @@ def test_recognizer_output_is_one_utterance_named_by_its_file(tmp_path, document
 
 def test_funasr_times_skip_punctuation_and_are_dropped_when_they_do_not_fit(tmp_path):
     pairs = [[0, 100], [100, 200], [200, 300]]
-    records = [
-        {"key": "a", "text": "你好，OK。", "timestamp": pairs},
-        {"key": "b", "text": "你", "timestamp": pairs},
-    ]
+    records = [{"key": "a", "text": "你好，OK。", "timestamp": pairs}, {"key": "b", "text": "你", "timestamp": pairs}]
     words = load(write(tmp_path, "a.json", json.dumps(records)), "hyp")["words"]
     assert timed(words[0]) == [("你", 0, 0.1), ("好", 0.1, 0.2), ("OK", 0.2, 0.3)]
     assert words[1].as_py() is None

@@ -107,11 +107,7 @@ def test_stm_hypothesis_is_joined_for_a_reference_of_whole_recordings(tmp_path):
         (("text", "ab1 x\nc2 x\n"), ("b.txt", "AB1 x\nc2 x\n"), ["AB1", "c2"]),
         (("text", "r1 x\nr2-b x\n"), ("a.ctm", "R1 A 0 1 x\nr2 B 0 1 x\n"), ["r1", "r2-b"]),
         (("a.ctm", "r a 0 1 x\nr b 0 1 x\n"), ("b.ctm", "r B 0 1 x\n"), ["r_b"]),
-        (
-            ("a.csv", "audio_filepath,text\nd/u.1.wav,x\nd/v.wav,x\n"),
-            ("u.1.json", '{"text": "x"}'),
-            ["d/u.1.wav"],
-        ),
+        (("a.csv", "audio_filepath,text\nd/u.1.wav,x\nd/v.wav,x\n"), ("u.1.json", '{"text": "x"}'), ["d/u.1.wav"]),
         (("ref.txt", "hello there"), ("hyp.json", '{"text": "x"}'), ["ref"]),
     ],
 )
@@ -142,10 +138,7 @@ def test_textgrid_that_is_cut_short_or_ambiguous_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        (
-            "a.srt",
-            "1\n0:00:01,000 --> 0:00:02,000\n<i>Q&A</i>\n<unk>\n\n2\n0:00:03,000 --> 0:00:04,000\n42\n",
-        ),
+        ("a.srt", "1\n0:00:01,000 --> 0:00:02,000\n<i>Q&A</i>\n<unk>\n\n2\n0:00:03,000 --> 0:00:04,000\n42\n"),
         (
             "a.vtt",
             "WEBVTT\n\n00:01.000 --> 00:02.000 line:0\n<v Ann>Q&amp;A <unk>\n\nNOTE not said\n\n"

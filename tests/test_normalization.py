@@ -14,9 +14,7 @@ from asreval.text.languages import language_code
 
 def cases(name):
     lines = (Path(__file__).parent / "data" / name).read_text(encoding="utf-8").splitlines()
-    rows = [
-        [cell.strip().replace("\\n", "\n") for cell in line.split(" |")] for line in lines if line[0] != "#"
-    ]
+    rows = [[cell.strip().replace("\\n", "\n") for cell in line.split(" |")] for line in lines if line[0] != "#"]
     return [pytest.param(*row[1:5], row[5:], id=f"{row[0]}-{index}") for index, row in enumerate(rows)]
 
 
@@ -87,16 +85,11 @@ def test_a_custom_profile_switches_steps_and_adds_lists(tmp_path):
 
 def test_the_example_profile_loads():
     assert (
-        asreval.score(
-            "the wifi", "the wireless", profile=Path(__file__).parents[1] / "conf/profile.toml"
-        ).errors
-        == 0
+        asreval.score("the wifi", "the wireless", profile=Path(__file__).parents[1] / "conf/profile.toml").errors == 0
     )
 
 
-@pytest.mark.parametrize(
-    "settings", ["nope", {"step": {}}, {"steps": {"cases": False}}, {"equivalences": [["one"]]}]
-)
+@pytest.mark.parametrize("settings", ["nope", {"step": {}}, {"steps": {"cases": False}}, {"equivalences": [["one"]]}])
 def test_a_bad_profile_is_refused(settings):
     with pytest.raises(UsageError):
         asreval.normalize("a", profile=settings)
@@ -139,9 +132,7 @@ def test_a_row_full_of_numbers(written, spoken):
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_public_readings(corpora, lang):
-    rows = [
-        json.loads(line) for line in (corpora / "readings.jsonl").read_text(encoding="utf-8").splitlines()
-    ]
+    rows = [json.loads(line) for line in (corpora / "readings.jsonl").read_text(encoding="utf-8").splitlines()]
     written, spoken = ([row[key] for row in rows if row["lang"] == lang] for key in ("written", "spoken"))
     errors = asreval.score(written, spoken).counts("errors") + asreval.score(spoken, written).counts("errors")
     assert (errors == 0).mean() >= 0.99

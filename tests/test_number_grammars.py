@@ -225,9 +225,7 @@ def test_equal_things_have_equal_values(forms):
     assert len({identity(form) for form in forms}) == 1
 
 
-@pytest.mark.parametrize(
-    "forms", [("3:30", "330"), ("$1.50", "150"), ("$5", "€5"), ("-5", "5"), ("007", "7")]
-)
+@pytest.mark.parametrize("forms", [("3:30", "330"), ("$1.50", "150"), ("$5", "€5"), ("-5", "5"), ("007", "7")])
 def test_different_things_have_different_values(forms):
     assert identity(forms[0]) != identity(forms[1])
 
@@ -236,9 +234,7 @@ def test_different_things_have_different_values(forms):
 def test_different_values_have_different_defaults(language):
     forms = [shape.format(n) for n in range(2200) for shape in ("{}", "{}th", "1/{}", "0{}")]
     fields = [(a, b) for a in (*range(25), 100, 120) for b in range(61)]
-    forms += [
-        s.format(*pair) for pair in fields for s in ("{}:{:02}", "{}.{:02}", "{}/{}", "{}-{}", "${}.{:02}")
-    ]
+    forms += [s.format(*pair) for pair in fields for s in ("{}:{:02}", "{}.{:02}", "{}/{}", "{}-{}", "${}.{:02}")]
     values = {}
     for form in forms:
         numbers = list(find_numbers(form, language))
@@ -249,13 +245,7 @@ def test_different_values_have_different_defaults(language):
 
 @pytest.mark.parametrize(
     ("text", "covered"),
-    [
-        ("2008年", "2008"),
-        ("5 million people", "5"),
-        ("10 dollars", "10"),
-        ("a 5 kg bag", "5 kg"),
-        ("3万人", "3"),
-    ],
+    [("2008年", "2008"), ("5 million people", "5"), ("10 dollars", "10"), ("a 5 kg bag", "5 kg"), ("3万人", "3")],
 )
 def test_neighbours_said_in_place_stay_outside(text, covered):
     assert [text[n.start : n.end] for n in find_numbers(text, language_of(text))] == [covered]
@@ -299,9 +289,7 @@ FRAGMENTS = [
 
 
 @settings(max_examples=1500)
-@given(
-    st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=10), st.sampled_from(["en", "zh", "de"])
-)
+@given(st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=10), st.sampled_from(["en", "zh", "de"]))
 def test_any_text_is_covered(fragments, language):
     text, position = "".join(fragments), 0
     for number in find_numbers(text, language):
@@ -319,9 +307,7 @@ def test_any_text_is_covered(fragments, language):
 
 
 @pytest.mark.parametrize("language", ["en", "zh", "de"])
-@pytest.mark.parametrize(
-    "piece", ["7", "12 ", "1-", "1.", "1,", ",000", "1:", "1/", "a1", "$1-", "1+", "1.5-"]
-)
+@pytest.mark.parametrize("piece", ["7", "12 ", "1-", "1.", "1,", ",000", "1:", "1/", "a1", "$1-", "1+", "1.5-"])
 def test_long_input_takes_linear_time(piece, language):
     began = time.process_time()
     for number in find_numbers("1" + piece * 10_000, language):
@@ -342,6 +328,4 @@ def test_public_readings(corpora, language):
     missed = [pair for pair in pairs if not can_be_said(*pair, language)]
     assert len(missed) <= 0.02 * len(pairs), missed
     for written, spoken in pairs:
-        assert not [
-            changed for changed in one_digit_changes(written) if can_be_said(changed, spoken, language)
-        ]
+        assert not [changed for changed in one_digit_changes(written) if can_be_said(changed, spoken, language)]

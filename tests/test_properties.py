@@ -14,11 +14,9 @@ from asreval.text import alternatives
 from asreval.text.profiles import load_profile
 
 PIECES = [
-    *"2020 twenty two thousand and oh five 5 $1.50 3:30 330 % - . , ' * { } [ ] < > ( ) a s r asr way away".split(),
-    *"he's has um ER mm uh-huh the touch tone touchtone Q4 $5 to 5% 年 million March 1st & + / ½ ² ’s <unk> [noise]".split(),
-    *"二 两 千 零 幺 点 年 金 额 嗯 什 么 哈 儿 陆 拾 著 乾 語 １ ， 𠮷 が \u0301 \u200d \0 \n ß İ 😊".split(
-        " "
-    ),
+    *["2020", "twenty", "two", "thousand", "and", "oh", "five", "5", "$1.50", "3:30", "330", "%", "-", ".", ",", "'", "*", "{", "}", "[", "]", "<", ">", "(", ")", "a", "s", "r", "asr", "way", "away"],
+    *["he's", "has", "um", "ER", "mm", "uh-huh", "the", "touch", "tone", "touchtone", "Q4", "$5", "to", "5%", "年", "million", "March", "1st", "&", "+", "/", "½", "²", "’s", "<unk>", "[noise]"],
+    *["二", "两", "千", "零", "幺", "点", "年", "金", "额", "嗯", "什", "么", "哈", "儿", "陆", "拾", "著", "乾", "語", "１", "，", "𠮷", "が", "́", "\u200d", "\x00", "\n", "ß", "İ", "😊"],
     *(alternatives.BEGIN, alternatives.OR, alternatives.END),
 ]
 tricky = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " ", " "])), max_size=12).map(
@@ -42,10 +40,7 @@ def best_path(ref, hyp):
         row = [(above[0][0] + (token != "*"), 0)]
         for j, heard in enumerate(hyp):
             wrong = token not in (heard, "*")
-            deleted, inserted = (
-                (above[j + 1][0] + (token != "*"), above[j + 1][1]),
-                (row[j][0] + 1, row[j][1]),
-            )
+            deleted, inserted = ((above[j + 1][0] + (token != "*"), above[j + 1][1]), (row[j][0] + 1, row[j][1]))
             row.append(min((above[j][0] + wrong, above[j][1] + wrong), deleted, inserted))
         above = row
     return above[-1]

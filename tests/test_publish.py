@@ -139,16 +139,7 @@ def test_a_failure_in_the_last_table_leaves_the_database_as_it_was(out, url, cap
 
 def test_text_stays_text(out, url):
     long = "".join(chr(0x4E00 + at * 7919 % 20000) for at in range(100_000))
-    plain = [
-        "O'Neil \"Jr\"'); DROP TABLE runs; --",
-        "普通话",
-        "a,b\tc",
-        "x\n\\.\ny\r\n",
-        "\\N",
-        "%s",
-        "ab",
-        long,
-    ]
+    plain = ["O'Neil \"Jr\"'); DROP TABLE runs; --", "普通话", "a,b\tc", "x\n\\.\ny\r\n", "\\N", "%s", "ab", long]
     escaped = {"a\0b": "a␀b", "a␀b": "a␛␀b", "a␛\0b": "a␛␛␀b"}
     score(out, "text", groups=[*plain, *escaped])
     assert command(out, url + "?client_encoding=LATIN1") == 0
@@ -200,10 +191,7 @@ def test_many_slices_take_seconds(out, url):
 def test_the_forms_of_a_url(out, url, monkeypatch, capsys):
     assert main(["publish", str(out)]) == 2
     assert command(out, " ") == 2
-    for form in (
-        url.replace("postgresql", "postgresql+psycopg2"),
-        psycopg.conninfo.make_conninfo(url, user="tester"),
-    ):
+    for form in (url.replace("postgresql", "postgresql+psycopg2"), psycopg.conninfo.make_conninfo(url, user="tester")):
         monkeypatch.setenv("ASREVAL_DATABASE_URL", form)
         assert main(["publish", str(out)]) == 0
     assert PASSWORD not in repr((capsys.readouterr(), contents(url)))

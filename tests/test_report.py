@@ -7,21 +7,8 @@ import pytest
 from asreval.cli import main
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
-DEMO = [
-    EXAMPLES / "demo.jsonl",
-    "--baseline",
-    "baseline",
-    "--by",
-    "accent",
-    "--keywords",
-    EXAMPLES / "keywords.txt",
-]
-QUIET_BROWSER = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-]
+DEMO = [EXAMPLES / "demo.jsonl", "--baseline", "baseline", "--by", "accent", "--keywords", EXAMPLES / "keywords.txt"]
+QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 def asreval(*arguments):
@@ -133,9 +120,7 @@ def test_the_trend_breaks_where_scores_are_not_comparable(report, tmp_path):
     assert "b: the signature changed (" in first
     assert second.endswith("c: the references changed.")
     assert page.locator("#trend .dot").count() == 3
-    assert not any(
-        line.evaluate("line => line.getTotalLength()") for line in page.locator(".series path").all()
-    )
+    assert not any(line.evaluate("line => line.getTotalLength()") for line in page.locator(".series path").all())
     assert report(tmp_path / "out", "--run-id", "a").locator("#trend").count() == 0
 
 

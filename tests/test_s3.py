@@ -68,10 +68,7 @@ def test_credentials_reach_no_message_or_system_name(uri, capsys):
 
 def test_without_locks_the_later_of_two_runs_wins(uri):
     out = uri("contested")
-    with (
-        pytest.raises(AsrevalError, match="taken over the run 'r'"),
-        staged_run(locate(out), "r", True) as first,
-    ):
+    with pytest.raises(AsrevalError, match="taken over the run 'r'"), staged_run(locate(out), "r", True) as first:
         expected = tables_of(asreval.evaluate(DEMO, out=out, run_id="r"))
         first.add_files("utterances", first.folder / "utterances", None)
     assert stored_tables(out) == expected

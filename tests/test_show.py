@@ -88,9 +88,7 @@ def test_filters_order_and_limit(score, show):
         pair("", "thanks", "silent", accent="south"),
     ]
     score(
-        [row | {"system": "a"} for row in rows] + [rows[0] | {"system": "b", "hyp": rows[0]["ref"]}],
-        "--by",
-        "accent",
+        [row | {"system": "a"} for row in rows] + [rows[0] | {"system": "b", "hyp": rows[0]["ref"]}], "--by", "accent"
     )
     assert ids(show()) == ["three", "two", "one", "silent"]
     assert ids(show("--sort", "wer", "-n", "2")) == ["one", "two"]
@@ -158,9 +156,7 @@ def test_the_worst_are_found_across_row_groups(score, monkeypatch):
     monkeypatch.setattr(parquet, "_ROW_GROUP_ROWS", 7)
     draw = random.Random(0)
     rows = [
-        pair("cat " * draw.randrange(30), "cat", f"u{number}", system=system)
-        for system in "ab"
-        for number in range(60)
+        pair("cat " * draw.randrange(30), "cat", f"u{number}", system=system) for system in "ab" for number in range(60)
     ]
     run = open_run(locate(str(score(rows))))
     ranked = sorted(run.read("utterances").to_pylist(), key=lambda row: -row["errors"])

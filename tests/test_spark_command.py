@@ -10,16 +10,12 @@ RUN = [sys.executable, "-m", "asreval", "run"]
 
 
 def finished(command, folder, **environment):
-    return subprocess.run(
-        command, cwd=folder, env=spark_environment(**environment), capture_output=True, text=True
-    )
+    return subprocess.run(command, cwd=folder, env=spark_environment(**environment), capture_output=True, text=True)
 
 
 def test_without_java(tmp_path):
     path = write(tmp_path / "in.parquet", pair("a"))
-    small, spark = (
-        finished([*RUN, path, *more], tmp_path, PATH="", JAVA_HOME="") for more in ([], ["--engine=spark"])
-    )
+    small, spark = (finished([*RUN, path, *more], tmp_path, PATH="", JAVA_HOME="") for more in ([], ["--engine=spark"]))
     assert (small.returncode, spark.returncode) == (0, 1)
     assert spark.stderr.startswith("asreval: Spark needs Java 17 or later: install it")
 
@@ -36,8 +32,6 @@ def test_spark_submit_passes_on_the_exit_status(tmp_path):
     columns = {"id": ["a", "a"], "system": ["old", "new"], "ref": ["a b"] * 2, "hyp": ["a b", "a"]}
     job = [ROOT / "jobs" / "evaluate.py", write(tmp_path / "in.parquet", columns), "--out=out"]
     submit = [*submit_command("local[2]"), "--properties-file", ROOT / "conf" / "spark-defaults.conf"]
-    result = finished(
-        [*submit, *job, "--baseline=old", "--max-regression=0"], tmp_path, PYSPARK_PYTHON=sys.executable
-    )
+    result = finished([*submit, *job, "--baseline=old", "--max-regression=0"], tmp_path, PYSPARK_PYTHON=sys.executable)
     assert result.returncode == 3, result.stderr
     assert "wer is 0.5000 above the baseline's" in result.stdout

@@ -122,7 +122,6 @@ def test_duckdb_asks_for_the_folder():
 
 def test_both_files_define_the_views_alike():
     ours, theirs = (
-        (CONF / f"views_{name}.sql").read_text().split("are the same text.")[1]
-        for name in ("duckdb", "postgres")
+        (CONF / f"views_{name}.sql").read_text().split("are the same text.")[1] for name in ("duckdb", "postgres")
     )
     assert ours == theirs

@@ -39,9 +39,7 @@ def superset_environment():
 def publish_demo(folder, url):
     manifest, out = str(folder / "night.jsonl"), str(folder / "out")
     for night in range(NIGHTS):
-        subprocess.run(
-            [sys.executable, ROOT / "examples" / "make_demo.py", manifest, f"--night={night}"], check=True
-        )
+        subprocess.run([sys.executable, ROOT / "examples" / "make_demo.py", manifest, f"--night={night}"], check=True)
         options = [f"--date=2026-12-{night + 10}", "--baseline=baseline", "--by=accent"]
         assert main(["run", manifest, "--out", out, *options]) == 0
     assert main(["publish", out, "--all", "--to", url]) == 0
@@ -121,9 +119,7 @@ def check_dashboard(page, address):
     assert all(result["data"] for result in results)
     [trend] = [result["data"] for result in results if "candidate__yhat_lower" in result["colnames"]]
     assert len(trend) == NIGHTS
-    assert all(
-        day["candidate__yhat_lower"] < day["candidate"] < day["candidate__yhat_upper"] for day in trend
-    )
+    assert all(day["candidate__yhat_lower"] < day["candidate"] < day["candidate__yhat_upper"] for day in trend)
 
 
 def check_system_filter(page):

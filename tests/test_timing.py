@@ -25,9 +25,7 @@ def figures(*arguments, **options):
 
 
 def f1_by_tolerance(results):
-    return {
-        row["tolerance_ms"]: row["f1"] for row in results.table("timing").to_pylist() if row["slice"] == "all"
-    }
+    return {row["tolerance_ms"]: row["f1"] for row in results.table("timing").to_pylist() if row["slice"] == "all"}
 
 
 def test_the_worked_example():
@@ -42,12 +40,7 @@ def test_the_worked_example():
         "count": [1, 1],
     }
     pair = results.table("words").to_pylist()[0]
-    assert (pair["op"], pair["hyp_start_ms"], pair["start_error_ms"], pair["end_error_ms"]) == (
-        "C",
-        1300,
-        300,
-        100,
-    )
+    assert (pair["op"], pair["hyp_start_ms"], pair["start_error_ms"], pair["end_error_ms"]) == ("C", 1300, 300, 100)
 
 
 @pytest.mark.parametrize(
@@ -85,14 +78,10 @@ def test_coarse_times_are_divided_evenly():
 
 
 def test_a_constant_delay():
-    ref = [(word, index, index + 0.5) for index, word in enumerate("we shall see".split())]
+    ref = [(word, index, index + 0.5) for index, word in enumerate(["we", "shall", "see"])]
     results = run(words(*ref), words(*[(word, start + 0.08, end + 0.08) for word, start, end in ref]))
     row = results.table("summary").to_pylist()[0]
-    assert (row["bias_ms"], row["mae_ms"], f1_by_tolerance(results)) == (
-        80,
-        80,
-        {20: 0, 50: 0, 100: 1, 200: 1},
-    )
+    assert (row["bias_ms"], row["mae_ms"], f1_by_tolerance(results)) == (80, 80, {20: 0, 50: 0, 100: 1, 200: 1})
 
 
 def test_guessed_reference_edges_stay_out_of_the_errors():
@@ -104,12 +93,7 @@ def test_missing_and_impossible_times():
     ref = words(("p", 0.0, 1.0), ("q", 1.0, None), ("r", None, None), ("s", 3.0, 4.0), ("t", 4.0, 5.0))
     hyp = words(("p", None, None), ("q", 1.01, 9.0), ("r", 2.0, 3.0), ("s", math.nan, 4.0), ("t", 5.0, 4.0))
     row = figures(ref, hyp)
-    assert (row["timed_ref_tokens"], row["timed_hyp_tokens"], row["on_time"], row["bad_times"]) == (
-        4,
-        4,
-        1,
-        2,
-    )
+    assert (row["timed_ref_tokens"], row["timed_hyp_tokens"], row["on_time"], row["bad_times"]) == (4, 4, 1, 2)
     assert (row["mean_iou"], row["mae_ms"], row["timed_share"], row["wer"]) == (0, 5, 0.2, 0)
 
 
@@ -134,12 +118,7 @@ def test_a_filler_that_is_put_back_keeps_its_time():
 )
 def test_another_unit_or_clock_is_refused(scale, shift, has_ends, option, cure):
     ref = [("we", 0.2, 0.5), ("see", 0.5, 1.0)]
-    hyp = words(
-        *[
-            (word, start * scale + shift, end * scale + shift if has_ends else None)
-            for word, start, end in ref
-        ]
-    )
+    hyp = words(*[(word, start * scale + shift, end * scale + shift if has_ends else None) for word, start, end in ref])
     with pytest.raises(AsrevalError, match=option):
         run(words(*ref), hyp)
     assert figures(words(*ref), hyp, {"start": shift}, **cure)["mae_ms"] == 0
@@ -151,10 +130,7 @@ def by_definition(rows):
     errors, ious, worst, ref_tokens, hyp_tokens = [], [], [], 0, 0
     for row in rows:
         ref, hyp = (
-            [
-                (word["word"].casefold(), round(word["start"] * 1000), round(word["end"] * 1000))
-                for word in row[side]
-            ]
+            [(word["word"].casefold(), round(word["start"] * 1000), round(word["end"] * 1000)) for word in row[side]]
             for side in ("ref_words", "hyp_words")
         )
         ref_tokens, hyp_tokens = ref_tokens + len(ref), hyp_tokens + len(hyp)
@@ -164,9 +140,7 @@ def by_definition(rows):
             cells = [(above[0][0] + 1, 0, (0, 0, 0), ())]
             for j, heard in enumerate(hyp):
                 cost, *rest = (
-                    min(above[j + 1], cells[j], above[j])
-                    if said[0] != heard[0]
-                    else min(above[j + 1], cells[j])
+                    min(above[j + 1], cells[j], above[j]) if said[0] != heard[0] else min(above[j + 1], cells[j])
                 )
                 best = (cost + 1, *rest)
                 if said[0] == heard[0]:
@@ -180,9 +154,7 @@ def by_definition(rows):
             errors += [heard_start - start, heard_end - end]
             worst.append(max(map(abs, errors[-2:])))
             overlap = max(min(end, heard_end) - max(start, heard_start), 0)
-            ious.append(
-                1 if not worst[-1] else overlap and overlap / (max(end, heard_end) - min(start, heard_start))
-            )
+            ious.append(1 if not worst[-1] else overlap and overlap / (max(end, heard_end) - min(start, heard_start)))
     ordered = sorted(map(abs, errors))
     return {
         "hits": len(ious),

@@ -6,7 +6,7 @@ import asreval
 from asreval.cli import main
 from asreval.tables.intervals import Estimate
 
-WORDS = "p q r s t u v w x y".split()
+WORDS = ["p", "q", "r", "s", "t", "u", "v", "w", "x", "y"]
 
 
 def text(errors, length=10):
@@ -46,9 +46,7 @@ def test_a_system_never_differs_from_itself():
 def test_too_few_units_give_no_interval():
     table = trials(1, 4, "a")
     results = asreval.evaluate(table)
-    assert results.table("summary").select(["wer_low", "clusters"]).to_pylist() == [
-        {"wer_low": None, "clusters": 4}
-    ]
+    assert results.table("summary").select(["wer_low", "clusters"]).to_pylist() == [{"wer_low": None, "clusters": 4}]
     assert "too few units" in repr(results)
     assert asreval.evaluate(table, cluster_by="utt_id").summary.wer_low[0] > 0
 
@@ -62,8 +60,7 @@ def test_the_margin_is_students(degrees, quantile):
 def night(out, run_id, errors, delay=0.0, ref=None, rows=range(60), untimed=(), **options):
     def timed(sentence, shift):
         return [
-            {"word": word, "start": at + shift, "end": at + 0.5 + shift}
-            for at, word in enumerate(sentence.split())
+            {"word": word, "start": at + shift, "end": at + 0.5 + shift} for at, word in enumerate(sentence.split())
         ]
 
     manifest = [
@@ -134,8 +131,6 @@ def test_previous_goes_by_the_day_that_a_run_stands_for(out, capsys):
 
 def test_the_gate_within_a_run_counts_what_a_system_left_out():
     table = trials(1, 40, "a").drop_columns("system")
-    results = asreval.evaluate(
-        {"old": table, "new": table.slice(0, 100)}, baseline="old", max_regression=0.002
-    )
+    results = asreval.evaluate({"old": table, "new": table.slice(0, 100)}, baseline="old", max_regression=0.002)
     assert set(results.comparisons.delta) == {0}
     assert "overall: wer" in results.regressions[0]

@@ -24,9 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> int:
     table = build_manifest(LocalEngine(), settings_from(arguments)).frame.collect()
     # A manifest repeats each reference for every system.
-    lines = dict.fromkeys(
-        line for batch in table.to_batches() for part in in_parts(batch) for line in _lines(part)
-    )
+    lines = dict.fromkeys(line for batch in table.to_batches() for part in in_parts(batch) for line in _lines(part))
     for utt_id, rule, found, suggestion in lines:
         print("\t".join(map(printable, (utt_id or "", rule, found, suggestion))))
     print(f"{len(lines):,} findings in {len(table):,} references", file=sys.stderr)
@@ -40,13 +38,8 @@ def _lines(batch: pa.RecordBatch) -> Iterator[tuple[str, str, str, str]]:
     if "ref_words" in rows:
         words = rows.words("ref", 1.0)
         texts, usable = pc.coalesce(texts, words.joined()[0]), usable | words.given
-    for row in (~usable).nonzero()[0]:
-        yield (
-            ids[row],
-            "text",
-            "",
-            "the reference is null or not UTF-8; write what was said, or nothing for silence",
-        )
+    for row in (~usable).nonzero()[0].tolist():
+        yield (ids[row], "text", "", "the reference is null or not UTF-8; write what was said, or nothing for silence")
     for language in np.unique(languages).tolist():
         members = (languages == language).nonzero()[0]
         for row, rule, found, suggestion in findings(filled(texts).take(to_arrow(members)), language):

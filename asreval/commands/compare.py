@@ -15,12 +15,8 @@ _LIMITS = ("max_regression", "max_timing_regression")
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_run_choice(parser)
-    parser.add_argument(
-        "--baseline-run", metavar=f"ID|{PREVIOUS}", default=PREVIOUS, help=f"default: {PREVIOUS}"
-    )
-    parser.add_argument(
-        "--baseline", metavar="SYSTEM", help="the baseline run's system; default: the same name"
-    )
+    parser.add_argument("--baseline-run", metavar=f"ID|{PREVIOUS}", default=PREVIOUS, help=f"default: {PREVIOUS}")
+    parser.add_argument("--baseline", metavar="SYSTEM", help="the baseline run's system; default: the same name")
     parser.add_argument("--system", action="append", default=[], help="compare only this one; repeatable")
     parser.add_argument("--worst", metavar="N", type=int, default=10, help="utterances to list; default 10")
     add_settings(parser, _LIMITS)

@@ -22,13 +22,9 @@ _CARRIED = ("speaker", "recording")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", nargs="*", metavar="INPUT [OUTPUT]", help="a file, folder or glob; the Parquet file"
-    )
+    parser.add_argument("paths", nargs="*", metavar="INPUT [OUTPUT]", help="a file, folder or glob; the Parquet file")
     parser.add_argument("--out", metavar="FILE", help="the Parquet file to write")
-    parser.add_argument(
-        "--side", choices=("ref", "hyp"), help="name the text of a one-sided input so, not `text`"
-    )
+    parser.add_argument("--side", choices=("ref", "hyp"), help="name the text of a one-sided input so, not `text`")
     parser.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
     add_settings(parser, ("ref", "hyp", *READING))
 
@@ -68,12 +64,8 @@ def _single(path: str, settings: Settings, only: Side | None) -> pa.Table:
         try:
             roles = find_roles(table.schema, "paired", settings.column, path)
         except AsrevalError:  # one side alone, which may serve as either
-            roles = {
-                {side: "text", f"{side}_words": "words"}.get(role, role): path for role, path in roles.items()
-            }
-    others = {
-        name: (name,) for name in table.schema.names if (name,) not in roles.values() and name not in roles
-    }
+            roles = {{side: "text", f"{side}_words": "words"}.get(role, role): path for role, path in roles.items()}
+    others = {name: (name,) for name in table.schema.names if (name,) not in roles.values() and name not in roles}
     converted = LocalFrame(table).select(roles | others).table.replace_schema_metadata(table.schema.metadata)
     if "duration" in roles:
         durations = as_floats(converted["duration"].combine_chunks())
@@ -91,7 +83,5 @@ def _paired(settings: Settings) -> pa.Table:
         role = name.partition(VARIANT)[0]
         if role not in ("has_ref", "cluster") and (column.null_count < len(column) or role in ("ref", "hyp")):
             variants.setdefault(names.get(role, role), []).append(column)
-    merged = [
-        pc.coalesce(*(column.cast(columns[0].type) for column in columns)) for columns in variants.values()
-    ]
+    merged = [pc.coalesce(*(column.cast(columns[0].type) for column in columns)) for columns in variants.values()]
     return pa.Table.from_arrays(merged, list(variants))

@@ -8,9 +8,7 @@ from asreval.views import terminal
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("text", nargs="+", metavar="TEXT", help="or - for each line of standard input")
-    parser.add_argument(
-        "--explain", action="store_true", help="show what each step did, and the other readings"
-    )
+    parser.add_argument("--explain", action="store_true", help="show what each step did, and the other readings")
     parser.add_argument("--config", metavar="FILE", help="take the profile from this TOML file")
     add_settings(parser, ("profile", "lang"))
 
@@ -24,11 +22,7 @@ def main(arguments: Namespace) -> int:
         return 0
     for text in texts:
         explanation = explain_text(text, settings.profile, settings.lang)
-        print(
-            terminal.table(
-                ["step", "tokens"], [[step, " ".join(tokens)] for step, tokens in explanation.steps], 2
-            )
-        )
+        print(terminal.table(["step", "tokens"], [[step, " ".join(tokens)] for step, tokens in explanation.steps], 2))
         rows = [
             [written * (index == 0), reading or "(nothing)"]
             for written, readings in explanation.readings

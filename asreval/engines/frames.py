@@ -81,9 +81,7 @@ class Engine(Protocol):
 
     def from_table(self, table: pa.Table) -> Any: ...
 
-    def split(
-        self, frame: Any, function: SplitFunction, outputs: Outputs, folder: Location | None
-    ) -> dict[str, Frame]:
+    def split(self, frame: Any, function: SplitFunction, outputs: Outputs, folder: Location | None) -> dict[str, Frame]:
         """Apply the function once. Tables of rows are also written below `folder`; the others are summed."""
 
     def files(self, folder: Location, table: str) -> Location:

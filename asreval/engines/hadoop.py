@@ -75,9 +75,7 @@ class _Handler(fs.FileSystemHandler):
         statuses = self._filesystem.listStatus(self._path(selector.base_dir))
         entries = [_info(f"{folder}/{status.getPath().getName()}", status) for status in statuses]
         below = [
-            fs.FileSelector(entry.path, recursive=True)
-            for entry in entries
-            if selector.recursive and not entry.is_file
+            fs.FileSelector(entry.path, recursive=True) for entry in entries if selector.recursive and not entry.is_file
         ]
         return entries + [entry for inner in below for entry in self.get_file_info_selector(inner)]
 

@@ -65,11 +65,7 @@ class LocalFrame:
 
     def select(self, selection: Selection) -> Self:
         paths = [wanted.path if isinstance(wanted, Text) else wanted for wanted in selection.values()]
-        table = (
-            self._source(sorted({path[0] for path in paths if path}))
-            if callable(self._source)
-            else self.table
-        )
+        table = self._source(sorted({path[0] for path in paths if path})) if callable(self._source) else self.table
 
         def at(path: ColumnPath) -> pa.ChunkedArray:
             column = pc.struct_field(table[path[0]], list(path[1:])) if path[1:] else table[path[0]]
@@ -83,11 +79,7 @@ class LocalFrame:
             if wanted.prefix:
                 column = pc.binary_join_element_wise(strings([wanted.prefix])[0], column, strings([""])[0])
             is_given = pc.coalesce(pc.binary_length(column).cast(pa.bool_()), to_arrow(np.zeros(1, bool))[0])
-            return (
-                column
-                if pc.all(is_given).as_py()
-                else pc.if_else(is_given, column, _constant(wanted.default, 1)[0])
-            )
+            return column if pc.all(is_given).as_py() else pc.if_else(is_given, column, _constant(wanted.default, 1)[0])
 
         columns = [text(wanted) if isinstance(wanted, Text) else at(wanted) for wanted in selection.values()]
         return type(self)(pa.Table.from_arrays(columns, list(selection)))
@@ -96,9 +88,7 @@ class LocalFrame:
         return type(self)(self.table.filter(pc.equal(self.table[name], strings([value])[0])))
 
     def union(self, others: Sequence[Self]) -> Self:
-        return type(self)(
-            pa.concat_tables([frame.table for frame in (self, *others)], promote_options="default")
-        )
+        return type(self)(pa.concat_tables([frame.table for frame in (self, *others)], promote_options="default"))
 
     def join(self, other: Self, keys: Sequence[str], how: Join) -> Self:
         # Arrow's join cannot carry lists, so it joins row numbers.
@@ -118,9 +108,7 @@ class LocalFrame:
         return type(self)(pa.Table.from_arrays(list(columns.values()), list(columns)))
 
     def map(self, function: BatchFunction, schema: pa.Schema) -> Self:
-        tables = [
-            table for batch in self.table.to_batches(_MAPPED_ROWS) if len(batch) for table in function(batch)
-        ]
+        tables = [table for batch in self.table.to_batches(_MAPPED_ROWS) if len(batch) for table in function(batch)]
         return type(self)(pa.concat_tables(tables) if tables else pa.Table.from_batches([], schema))
 
     def summed(self) -> Self:
@@ -135,9 +123,7 @@ class LocalFrame:
         kept = [self.table.slice(0, 0)]
         for rows in groups.group_by(keys, use_threads=False).aggregate([("row", "list")])["row_list"]:
             group = self.table.take(rows.values)
-            kept.append(
-                group.take(pc.select_k_unstable(group, limit, order)) if len(group) > limit else group
-            )
+            kept.append(group.take(pc.select_k_unstable(group, limit, order)) if len(group) > limit else group)
         return type(self)(pa.concat_tables(kept))
 
     def bad_keys(self, keys: Sequence[str]) -> list[dict[str, Any]]:
@@ -199,9 +185,7 @@ class LocalEngine:
                     results[name].append(content)
         frames: dict[str, Frame] = {name: LocalFrame(summed(results[name])) for name in outputs.sums}
         for name, schema in outputs.rows.items():
-            frames[name] = (
-                _written(folder / name, schema) if folder else LocalFrame(pa.concat_tables(results[name]))
-            )
+            frames[name] = _written(folder / name, schema) if folder else LocalFrame(pa.concat_tables(results[name]))
         return frames
 
     def files(self, folder: Location, table: str) -> Location:
@@ -212,9 +196,7 @@ class LocalEngine:
 
 
 def _written(folder: Location, schema: pa.Schema) -> LocalFrame:
-    return LocalFrame(
-        lambda names: parquet.read_all([folder.at(e.path) for e in folder.entries()], schema, names)
-    )
+    return LocalFrame(lambda names: parquet.read_all([folder.at(e.path) for e in folder.entries()], schema, names))
 
 
 def _tasks(table: pa.Table) -> list[pa.Table]:
@@ -227,18 +209,10 @@ def _tasks(table: pa.Table) -> list[pa.Table]:
     # Rows differ in size, so the cuts follow the sizes of many small slices.
     marks = np.unique(np.linspace(0, len(table), 16 * count + 1).astype(int))
     sizes = np.cumsum(
-        [
-            0,
-            *(
-                table.slice(start, length).nbytes
-                for start, length in zip(marks, np.diff(marks), strict=False)
-            ),
-        ]
+        [0, *(table.slice(start, length).nbytes for start, length in zip(marks, np.diff(marks), strict=False))]
     )
     cuts = np.unique(
-        marks[
-            np.rint(np.interp(np.linspace(0, sizes[-1], count + 1), sizes, np.arange(len(marks)))).astype(int)
-        ]
+        marks[np.rint(np.interp(np.linspace(0, sizes[-1], count + 1), sizes, np.arange(len(marks)))).astype(int)]
     )
     cuts = np.unique([0, *cuts, len(table)])
     return [table.slice(start, length) for start, length in zip(cuts, np.diff(cuts), strict=False)]

@@ -34,9 +34,9 @@ def _text(frame: DataFrame, wanted: Text) -> Column:
     source = column(wanted.path)
     value = source.cast("string")
     if isinstance(_type_at(frame, wanted.path), FloatType | DoubleType):  # Arrow writes 2.0 as 2
-        value = sql.when(
-            (source % 1 == 0) & (sql.abs(source) < 1e15), source.cast("long").cast("string")
-        ).otherwise(value)
+        value = sql.when((source % 1 == 0) & (sql.abs(source) < 1e15), source.cast("long").cast("string")).otherwise(
+            value
+        )
     return sql.when(value != "", sql.concat(sql.lit(wanted.prefix), value)).otherwise(default)
 
 
@@ -66,9 +66,7 @@ class SparkFrame:
         frames = [self.frame, *(other.frame for other in others)]
         while len(frames) > 1:  # in pairs, since a deep plan overflows Spark's stack
             pairs = zip(frames[::2], frames[1::2], strict=False)
-            frames = [a.unionByName(b, allowMissingColumns=True) for a, b in pairs] + frames[
-                len(frames) // 2 * 2 :
-            ]
+            frames = [a.unionByName(b, allowMissingColumns=True) for a, b in pairs] + frames[len(frames) // 2 * 2 :]
         return type(self)(frames[0], self.is_spread and all(other.is_spread for other in others))
 
     def join(self, other: Self, keys: Sequence[str], how: Join) -> Self:

@@ -96,11 +96,7 @@ def read_with_spark(
         added = tuple(pair for pair in file.partitions.items() if pair[0] not in layout.names)
         groups.setdefault(added, []).append(file)
     frames = [
-        SparkFrame(
-            read(members, own).select(
-                "*", *(sql.lit(value).cast("string").alias(key) for key, value in added)
-            )
-        )
+        SparkFrame(read(members, own).select("*", *(sql.lit(value).cast("string").alias(key) for key, value in added)))
         for added, members in groups.items()
     ]
     return frames[0].union(frames[1:]).frame
@@ -115,9 +111,7 @@ def _has_plain_partitions(file: InputFile, layout: Layout) -> bool:
     )
 
 
-def read_with_arrow(
-    session: SparkSession, files: Sequence[InputFile], schema: pa.Schema, numbered: bool
-) -> DataFrame:
+def read_with_arrow(session: SparkSession, files: Sequence[InputFile], schema: pa.Schema, numbered: bool) -> DataFrame:
     """A task for each file. The executors must be able to open the files without Hadoop."""
     columns = portable(schema.append(pa.field(ROW_NUMBER, pa.int64())) if numbered else schema)
 

@@ -73,9 +73,7 @@ def _lines(spark: SparkSession, files: list[InputFile]) -> DataFrame:
 def _survey(lines: dict[_Group, DataFrame], groups: dict[_Group, list[InputFile]]) -> pa.Schema | None:
     """The schema of all the lines. Raises for a malformed one."""
     frames = [
-        frame.mapInArrow(partial(_findings, parser), from_arrow_schema(_FINDINGS)).withColumn(
-            "group", F.lit(index)
-        )
+        frame.mapInArrow(partial(_findings, parser), from_arrow_schema(_FINDINGS)).withColumn("group", F.lit(index))
         for index, ((parser, _), frame) in enumerate(lines.items())
     ]
     findings = reduce(lambda first, second: first.union(second), frames).collect()
@@ -85,9 +83,7 @@ def _survey(lines: dict[_Group, DataFrame], groups: dict[_Group, list[InputFile]
     for row in findings:
         if row.problem is not None:
             raise _located(list(groups.values())[row.group], bytes(row.bad_line), row.problem)
-    schemas = [
-        pa.ipc.read_schema(pa.py_buffer(data)) for data in dict.fromkeys(bytes(r.schema) for r in findings)
-    ]
+    schemas = [pa.ipc.read_schema(pa.py_buffer(data)) for data in dict.fromkeys(bytes(r.schema) for r in findings)]
     try:
         return without_null_types(pa.unify_schemas(schemas))
     except pa.ArrowException:
@@ -110,9 +106,7 @@ def _findings(parser: LineParser, batches: Iterator[pa.RecordBatch]) -> Iterator
     yield pa.RecordBatch.from_pylist([{"schema": schema} for schema in schemas] + faults, _FINDINGS)
 
 
-def _rows(
-    parser: LineParser, schema: pa.Schema, batches: Iterator[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
+def _rows(parser: LineParser, schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         try:
             yield from parser.parse(batch.column(0).to_pylist(), schema).to_batches()

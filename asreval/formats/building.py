@@ -23,11 +23,7 @@ def text_array(values: Sequence[str | None], large: bool = False) -> pa.Array:
     if not large and offsets[-1] > _MAX_BYTES:
         return pa.array(values, pa.string())
     validity = flags([value is not None for value in values]).buffers()[1] if None in values else None
-    buffers = [
-        validity,
-        pa.py_buffer(offsets if large else offsets.astype(np.int32)),
-        pa.py_buffer(b"".join(encoded)),
-    ]
+    buffers = [validity, pa.py_buffer(offsets if large else offsets.astype(np.int32)), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.large_string() if large else pa.string(), len(values), buffers)
 
 

@@ -30,9 +30,7 @@ def require_usable(source: str, role: str, path: ColumnPath, kind: pa.DataType) 
         ):
             return
         expected = "a list of struct(word, start, end)"
-    elif not pa.types.is_nested(kind) or (
-        role == "keywords" and is_list and not pa.types.is_nested(kind.value_type)
-    ):
+    elif not pa.types.is_nested(kind) or (role == "keywords" and is_list and not pa.types.is_nested(kind.value_type)):
         return
     else:
         expected = "a list of terms" if role == "keywords" else "plain values"

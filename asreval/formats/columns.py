@@ -30,9 +30,7 @@ _ANY_TEXT = [{"text"}, {"transcript", "transcription", "sentence"}]
 _ANY_WORDS = [{"words"}]
 
 ROLES = tuple(_NAMES)
-KNOWN_NAMES = frozenset().union(
-    *(tier for tiers in (*_NAMES.values(), _ANY_TEXT, _ANY_WORDS) for tier in tiers)
-)
+KNOWN_NAMES = frozenset().union(*(tier for tiers in (*_NAMES.values(), _ANY_TEXT, _ANY_WORDS) for tier in tiers))
 
 
 def comparable(name: str) -> str:

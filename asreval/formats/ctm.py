@@ -64,9 +64,7 @@ def _times(texts: pa.Array, is_tag: pa.Array, lines: Lines) -> np.ndarray:
 def _ids(recordings: list[str], channels: list[str]) -> pa.Array:
     counts = Counter(map(str.lower, recordings))
     pairs = zip(recordings, channels, strict=True)
-    return pa.array(
-        [name if counts[name.lower()] == 1 else f"{name}_{side}" for name, side in pairs], pa.string()
-    )
+    return pa.array([name if counts[name.lower()] == 1 else f"{name}_{side}" for name, side in pairs], pa.string())
 
 
 def _items(words: pa.Array, is_tag: pa.Array, track: np.ndarray, start: np.ndarray, lines: Lines) -> pa.Table:

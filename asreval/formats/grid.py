@@ -57,9 +57,7 @@ def _without_margin_rows(table: pa.Table, options: ReadOptions) -> pa.Table:
     is_data = pc.invert(pc.match_substring_regex(table[ids.pop()], r"(?i)^(totals?:?|合计|总计)?$"))
     for name in transcripts:
         column = table[name]
-        is_data = pc.or_kleene(
-            is_data, is_filled(column) if column.type == pa.string() else column.is_valid()
-        )
+        is_data = pc.or_kleene(is_data, is_filled(column) if column.type == pa.string() else column.is_valid())
     return table if pc.all(is_data).as_py() else table.filter(is_data)
 
 

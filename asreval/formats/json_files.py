@@ -22,17 +22,7 @@ from asreval.storage import InputFile
 
 _OWN_IDS = {"utt_id", "uttid", "utterance_id", "utt"}
 _LOOSE_IDS = {"id", "key", "audio_filepath"}
-_TRANSCRIPTS = {
-    "text",
-    "words",
-    "transcript",
-    "transcription",
-    "sentence",
-    "ref",
-    "hyp",
-    "pred_text",
-    "chunks",
-}
+_TRANSCRIPTS = {"text", "words", "transcript", "transcription", "sentence", "ref", "hyp", "pred_text", "chunks"}
 _SPACE = re.compile(r"\s*")
 
 
@@ -76,11 +66,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _error(file: InputFile, place: int | str, problem: object) -> AsrevalError:
-    return (
-        line_error(file, place, problem)
-        if isinstance(place, int)
-        else AsrevalError(f"{file}, {place}: {problem}")
-    )
+    return line_error(file, place, problem) if isinstance(place, int) else AsrevalError(f"{file}, {place}: {problem}")
 
 
 def parse_line(line: str) -> Record:
@@ -142,9 +128,7 @@ def _documents(text: str, file: InputFile) -> Iterator[tuple[int, Any]]:
         try:
             value, position = JSON.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            raise line_error(
-                file, error.lineno, f"not valid JSON: {error.msg} at column {error.colno}"
-            ) from None
+            raise line_error(file, error.lineno, f"not valid JSON: {error.msg} at column {error.colno}") from None
         yield number, value
         number += text.count("\n", start, position)
 
@@ -193,14 +177,7 @@ def _is_one_recording(items: Any) -> bool:
     if keys & {"seek", "avg_logprob"}:
         return True
     names_audio = any(re.search("audio|file|path|wav|name", key) for key in keys)
-    return not names_audio and not keys & KNOWN_NAMES - {
-        "text",
-        "words",
-        "speaker",
-        "lang",
-        "language",
-        "duration",
-    }
+    return not names_audio and not keys & KNOWN_NAMES - {"text", "words", "speaker", "lang", "language", "duration"}
 
 
 def _one_utterance(
@@ -225,6 +202,4 @@ def _one_utterance(
     is_made_up = str(record.get("key")).startswith("rand_key_")  # by FunASR
     if keys & _LOOSE_IDS and not (is_result and side != "paired") and not is_made_up:
         return None
-    return {"utt_id": stem(file)} | {
-        "source_id" if comparable(k) == "id" else k: v for k, v in record.items()
-    }
+    return {"utt_id": stem(file)} | {"source_id" if comparable(k) == "id" else k: v for k, v in record.items()}

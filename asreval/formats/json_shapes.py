@@ -41,9 +41,7 @@ def _has_time_pair(item: Record) -> bool:
 def _shifted(supervision: Record, offset: float) -> Record:
     """A cut counts time from its own start; a supervision on its own, from the recording's."""
     start = seconds(supervision.get("start"))
-    return (
-        supervision if start is None or not offset else supervision | {"start": str(round(start + offset, 9))}
-    )
+    return supervision if start is None or not offset else supervision | {"start": str(round(start + offset, 9))}
 
 
 def _with_words(record: Record) -> Record:

@@ -31,11 +31,7 @@ def fit_to_reference(ref_table: pa.Table, hyp_table: pa.Table) -> pa.Table:
         return hyp_table
     if ref.is_segments and hyp.ids_are_times:
         return segments.segments_to_segments(ref, hyp)
-    if (
-        ref.is_segments
-        and not hyp.is_segments
-        and segments.names_recordings(ref, hyp.filter(pc.invert(is_known)))
-    ):
+    if ref.is_segments and not hyp.is_segments and segments.names_recordings(ref, hyp.filter(pc.invert(is_known))):
         return segments.recordings_to_segments(ref, hyp)
     if hyp.ids_are_times:
         hyp = SideTable(segments.whole_recordings(hyp), "hyp")

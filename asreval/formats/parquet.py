@@ -34,17 +34,13 @@ def read(location: Location, names: Sequence[str] | None = None) -> pa.Table:
 def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
     """A column that a table lacks, having been written before the column existed, is null."""
     columns = [
-        table[field.name].cast(field.type)
-        if field.name in table.schema.names
-        else pa.nulls(len(table), field.type)
+        table[field.name].cast(field.type) if field.name in table.schema.names else pa.nulls(len(table), field.type)
         for field in schema
     ]
     return pa.Table.from_arrays(columns, schema=schema)
 
 
-def read_all(
-    locations: Sequence[Location], schema: pa.Schema, names: Sequence[str] | None = None
-) -> pa.Table:
+def read_all(locations: Sequence[Location], schema: pa.Schema, names: Sequence[str] | None = None) -> pa.Table:
     schema = schema if names is None else pa.schema([schema.field(name) for name in names])
     tables = [conformed(read(location, schema.names), schema) for location in locations]
     return pa.concat_tables(tables) if tables else pa.Table.from_batches([], schema)

@@ -39,9 +39,7 @@ def read(format: str, files: list[InputFile], side: Side, options: ReadOptions) 
     by_partition: dict[tuple[tuple[str, str | None], ...], list[InputFile]] = {}
     for file in files:
         by_partition.setdefault(tuple(file.partitions.items()), []).append(file)
-    tables = [
-        with_partitions(reader.read(group, side, options), dict(key)) for key, group in by_partition.items()
-    ]
+    tables = [with_partitions(reader.read(group, side, options), dict(key)) for key, group in by_partition.items()]
     notes = {"format": format, "columns": dict(options.columns)} | notes_of(tables[0])
     if ignored := [span for table in tables for span in notes_of(table).get("ignored", [])]:
         notes["ignored"] = ignored

@@ -26,9 +26,7 @@ _LIST_ROLES = {"ref_words": WORDS, "hyp_words": WORDS, "keywords": _STRINGS}
 _MAX_NESTED_FIELDS = 200
 
 
-def table_of(
-    records: list[Record], side: Side, options: ReadOptions, schema: pa.Schema | None = None
-) -> pa.Table:
+def table_of(records: list[Record], side: Side, options: ReadOptions, schema: pa.Schema | None = None) -> pa.Table:
     """The records in `schema`, or else in the one that they suggest. Raises RowError."""
     if schema is None:
         schema = schema_of(records, side, options)
@@ -64,9 +62,7 @@ def _values(records: Sequence[Any], name: str) -> list[Any]:
 
 
 def _fields(records: list[Record], parent: ColumnPath, options: ReadOptions) -> list[pa.Field]:
-    return [
-        pa.field(name, _type(_values(records, name), (*parent, name), options)) for name in _keys(records)
-    ]
+    return [pa.field(name, _type(_values(records, name), (*parent, name), options)) for name in _keys(records)]
 
 
 def _keys(records: list[Record]) -> list[str]:

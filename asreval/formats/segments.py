@@ -126,14 +126,10 @@ def _has_times(kind: pa.DataType) -> bool:
 
 def _middles(words: pa.StructArray) -> np.ndarray:
     """The time that places each word. Untimed words follow the one before; alternatives move as one."""
-    start, end = (
-        words.field(edge).cast(pa.float64()).to_numpy(zero_copy_only=False) for edge in ("start", "end")
-    )
+    start, end = (words.field(edge).cast(pa.float64()).to_numpy(zero_copy_only=False) for edge in ("start", "end"))
     middles = start + np.nan_to_num(np.round(end - start, 9)) / 2
     middles[~np.isfinite(middles)] = -math.inf
-    begins, ends = (
-        pc.indices_nonzero(pc.equal(words.field("word"), mark)).to_pylist() for mark in (BEGIN, END)
-    )
+    begins, ends = (pc.indices_nonzero(pc.equal(words.field("word"), mark)).to_pylist() for mark in (BEGIN, END))
     for first, last in zip(begins, ends, strict=False):
         middles[first] = middles[first:last].max()
     return middles

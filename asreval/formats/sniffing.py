@@ -14,11 +14,7 @@ LINE_WITH_ID = r"^\s*([^\s\d_]*[\d_]|\S[^\t]*\t)"
 _SAMPLED_FILES = 8
 _SAMPLED_LINES = 200
 _MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx"}
-_OPENINGS = {
-    "json": r'\{\s*["}]|\[\s*[\[{"\]]',
-    "vtt": r"WEBVTT",
-    "srt": r"\d+\s*\n\d+:\d+:\d+[,.]\d+ *-->",
-}
+_OPENINGS = {"json": r'\{\s*["}]|\[\s*[\[{"\]]', "vtt": r"WEBVTT", "srt": r"\d+\s*\n\d+:\d+:\d+[,.]\d+ *-->"}
 _EVERY_LINE = {
     "ctm": r"\S+\s+\S+\s+([\d.]+|\*)\s+([\d.]+|\*)\s+\S+(\s+(-?[\d.]+|NA)(\s+\S+){0,2})?",
     "stm": r"\S+\s+\w{1,2}\s+\S+\s+[\d.]+\s+[\d.]+(\s.*)?",
@@ -40,9 +36,7 @@ def format_of_content(files: list[InputFile], options: ReadOptions) -> str:
     if len(files) == 1 and kinds == {_ONE_ID_LINE}:
         return "kaldi"
     if len(files) == 1 and not kinds:
-        raise AsrevalError(
-            f"{files[0]}: the file is empty; for one utterance with no words, use --format txt"
-        )
+        raise AsrevalError(f"{files[0]}: the file is empty; for one utterance with no words, use --format txt")
     one_utterance_each = {_ONE_SENTENCE} if len(files) == 1 else {_ONE_SENTENCE, _SENTENCES, _ONE_ID_LINE}
     if kinds <= one_utterance_each and kinds != {_ONE_ID_LINE}:
         return "txt"

@@ -19,9 +19,7 @@ _TIME = r"(\d+:)?\d\d?:\d\d[,.]\d{3}"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(\s.*)?")
 _BLOCK = re.compile(r"(?:^.*\S.*\n?)+", re.MULTILINE)
 _NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)\b")
-_MARKUP = re.compile(
-    rf"</?(?:[biucv]|font|lang|ruby|rt)(?:[ .][^>]*)?>|<{_TIME}>|\{{\\[^}}]*\}}", re.IGNORECASE
-)
+_MARKUP = re.compile(rf"</?(?:[biucv]|font|lang|ruby|rt)(?:[ .][^>]*)?>|<{_TIME}>|\{{\\[^}}]*\}}", re.IGNORECASE)
 
 
 def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:

@@ -47,9 +47,7 @@ def _read_one(file: InputFile, options: ReadOptions) -> tuple[list[Word], float]
     # praatio stops without a word at the first interval that it cannot parse.
     for found, declared in zip(tiers, _INTERVAL_COUNT.findall(text), strict=False):
         if found is tier and len(words) < int(declared):
-            raise AsrevalError(
-                f"{file}: tier {tier['name']!r} breaks off after {len(words)} of {declared} intervals"
-            )
+            raise AsrevalError(f"{file}: tier {tier['name']!r} breaks off after {len(words)} of {declared} intervals")
     return [word for word in words if not _SILENCE.fullmatch(word[0])], grid["xmax"] - grid["xmin"]
 
 

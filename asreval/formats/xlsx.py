@@ -41,9 +41,7 @@ def _visible_sheets(file: InputFile) -> dict[str, list[list[str]]]:
     warnings.filterwarnings("ignore", "The default load_merged_cells", DeprecationWarning)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(file)))
-        names = [
-            sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
-        ]
+        names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     except CalamineError as error:
         raise AsrevalError(f"{file}: not a readable workbook: {error}") from None
@@ -58,9 +56,7 @@ def _choose(sheets: dict[str, pa.Schema], file: InputFile, side: Side, options: 
         raise AsrevalError(
             f"{file}: the sheets {', '.join(map(repr, usable))} could each be the input; hide all but one"
         )
-    return (
-        usable[0] if usable else max(sheets, key=lambda name: count_known_names(sheets[name].names, options))
-    )
+    return usable[0] if usable else max(sheets, key=lambda name: count_known_names(sheets[name].names, options))
 
 
 def _cell_text(value: Any) -> str:

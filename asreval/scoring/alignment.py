@@ -136,10 +136,7 @@ class _Matcher:
         if max(ref.max(), hyp.max()) > _LAST_CODE_POINT:
             # Tokens that only the hypothesis has never hit, so they can share one id.
             known = np.unique(ref)
-            ref, hyp = (
-                known.searchsorted(ref) + 2,
-                np.where(np.isin(hyp, known), known.searchsorted(hyp) + 2, 1),
-            )
+            ref, hyp = (known.searchsorted(ref) + 2, np.where(np.isin(hyp, known), known.searchsorted(hyp) + 2, 1))
         self._ref, self._hyp, self._match = code_points(ref), code_points(hyp), match
 
     def fill(self, *bounds: Array) -> None:
@@ -161,9 +158,7 @@ class _Matcher:
         ref, hyp, editops = self._ref, self._hyp, Levenshtein.editops
         # Applied to a string of positions and one of zeros, the ops leave each hit's position and a zero elsewhere.
         positions, zeros = code_points(np.arange(1, ref_sizes.max() + 1)), "\0" * hyp_sizes.max()
-        segments = zip(
-            ref_starts.tolist(), ref_sizes.tolist(), hyp_starts.tolist(), hyp_sizes.tolist(), strict=True
-        )
+        segments = zip(ref_starts.tolist(), ref_sizes.tolist(), hyp_starts.tolist(), hyp_sizes.tolist(), strict=True)
         hits = [
             positions[:n]
             if (left := ref[i : i + n]) == (right := hyp[j : j + m])
@@ -176,18 +171,13 @@ class _Matcher:
 
     def _fill_long(self, ref_start: int, ref_stop: int, hyp_start: int, hyp_stop: int) -> None:
         ref, hyp = self._ref[ref_start:ref_stop], self._hyp[hyp_start:hyp_stop]
-        ops = Levenshtein.editops(ref, hyp, score_hint=abs(len(ref) - len(hyp)) + len(ref) // 8)
+        ops = Levenshtein.editops(ref, hyp, score_hint=abs(len(ref) - len(hyp)) + len(ref) // 6)
         match = _positions(ops.apply(code_points(np.arange(1, len(ref) + 1)), "\0" * len(hyp)), ref_start)
         self._match[hyp_start:hyp_stop] = match
         # Any part of a cheapest path can be searched again alone, at the same total.
         steady = offsets_of((match[1:] == match[:-1] + 1) & (match[:-1] >= 0))
-        anchors = (steady[_ANCHOR_HITS:] - steady[:-_ANCHOR_HITS] == _ANCHOR_HITS).nonzero()[
-            0
-        ] + _ANCHOR_HITS // 2
-        ref_cuts, hyp_cuts = (
-            np.r_[ref_start - 1, match[anchors], ref_stop],
-            np.r_[-1, anchors, len(hyp)] + hyp_start,
-        )
+        anchors = (steady[_ANCHOR_HITS:] - steady[:-_ANCHOR_HITS] == _ANCHOR_HITS).nonzero()[0] + _ANCHOR_HITS // 2
+        ref_cuts, hyp_cuts = (np.r_[ref_start - 1, match[anchors], ref_stop], np.r_[-1, anchors, len(hyp)] + hyp_start)
         loose = ((np.diff(ref_cuts) > 2) & (np.diff(hyp_cuts) > 2)).nonzero()[0]
         self._fill_short(ref_cuts[loose] + 1, ref_cuts[loose + 1], hyp_cuts[loose] + 1, hyp_cuts[loose + 1])
 

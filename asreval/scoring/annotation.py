@@ -48,9 +48,7 @@ def _in_text(texts: pa.Array) -> Iterator[Finding]:
             *(() if text.isupper() and text.isascii() else _NO_VOWELS.finditer(text)),
         ]:
             if match[0].lower() not in rule_data.load("english")["fillers"]:
-                yield Finding(
-                    row, "acronyms", match[0], f'write "{" ".join(match[0].replace(".", "").upper())}"'
-                )
+                yield Finding(row, "acronyms", match[0], f'write "{" ".join(match[0].replace(".", "").upper())}"')
 
 
 def _in_forms(texts: pa.Array, language: str) -> Iterator[Finding]:
@@ -65,9 +63,7 @@ def _in_forms(texts: pa.Array, language: str) -> Iterator[Finding]:
     for place in suspects.nonzero()[0].tolist():
         start = starts[place]
         written = data[start : ends[place]].decode()
-        in_name = (
-            start > 1 and data[start - 1] == ord("-") and data[start - 2 : start - 1].isupper()
-        )  # COVID-19
+        in_name = start > 1 and data[start - 1] == ord("-") and data[start - 2 : start - 1].isupper()  # COVID-19
         if broken := _broken_rule(lexicon.form_list[side.forms[place]], written, in_name):
             yield Finding(int(side.row_end_forms.searchsorted(place)), broken[0], written, broken[1])
 

@@ -9,16 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import (
-    Array,
-    build_table,
-    bytes_of,
-    is_valid,
-    run_starts,
-    strings,
-    to_arrow,
-    to_numpy,
-)
+from asreval.arrays import Array, build_table, bytes_of, is_valid, run_starts, strings, to_arrow, to_numpy
 from asreval.scoring import tallies
 from asreval.scoring.alignment import MAX_TOKENS
 from asreval.scoring.diagnosis import flags, han_counts
@@ -35,9 +26,7 @@ from asreval.scoring.words import TimedSide, lend_times
 from asreval.text import alternatives
 from asreval.text.languages import UNKNOWN
 
-BATCH_BYTES = (
-    3_000_000  # of input scored at once: enough to spread each step's cost, few enough to stay in cache
-)
+BATCH_BYTES = 3_000_000  # of input scored at once: enough to spread each step's cost, few enough to stay in cache
 _LONGEST_DURATION = 10**7  # seconds
 _UNMATCHED, _NULL, _INVALID, _TOO_LONG = range(1, 5)
 _REASONS = strings(
@@ -115,7 +104,8 @@ def _score(plan: ScoringPlan, scorer: Scorer, batch: pa.RecordBatch) -> Iterator
         said, heard = scorer.tokenize_both(filled(ref.text), filled(hyp.text), languages)
     unmatched = ~rows.present("has_ref") if plan.joined else np.zeros(rows.size, bool)
     reasons = np.select(
-        [unmatched, ref.invalid, ~is_valid(ref.text), said.row_lengths() > MAX_TOKENS], [_UNMATCHED, _INVALID, _NULL, _TOO_LONG]
+        [unmatched, ref.invalid, ~is_valid(ref.text), said.row_lengths() > MAX_TOKENS],
+        [_UNMATCHED, _INVALID, _NULL, _TOO_LONG],
     )
     if reasons.any():
         yield from _rejected(plan, Rows(batch.filter(to_arrow(reasons > 0))), reasons[reasons > 0])

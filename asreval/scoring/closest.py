@@ -3,7 +3,9 @@
 from asreval.scoring.lattice import Node, Readings
 
 
-def closest_reading(readings: Readings, target: list[str], before: list[int], after: list[int], below: int) -> tuple[int, list[str]] | None:
+def closest_reading(
+    readings: Readings, target: list[str], before: list[int], after: list[int], below: int
+) -> tuple[int, list[str]] | None:
     """The errors and the tokens of the best reading against a part of `target`, if it has fewer than `below`.
 
     `before[i]` and `after[i]` are the errors that follow from starting and from ending at token i.

@@ -28,8 +28,7 @@ def flags(compared: Compared) -> Counts:
     loops = _loops(hyp, (surplus >= LOOP_WORDS // 2).nonzero()[0], surplus)
     return {
         "hallucinations": is_silent & (counts["insertions"] > 0),
-        "loops": loops
-        & ~_loops(ref, loops.nonzero()[0], np.full(len(loops), LONGEST_LOOPING_PHRASE * LOOP_REPEATS)),
+        "loops": loops & ~_loops(ref, loops.nonzero()[0], np.full(len(loops), LONGEST_LOOPING_PHRASE * LOOP_REPEATS)),
         "long_deletions": alignment.row_sums(alignment.gaps.deletions >= LONG_DELETION) > 0,
     }
 
@@ -74,7 +73,5 @@ def han_counts(compared: Compared) -> Counts:
         "han_tokens": np.add.reduceat(ref_han, alignment.ref_starts, dtype=np.int64),
         "han_errors": substitutions + insertions + per_row(ref_han[alignment.deleted], gaps.deletions),
         "han_substitutions": substitutions,
-        "homophones": per_row(
-            are_homophones(lexicon, alignment.ref[said], alignment.hyp[heard]), gaps.substitutions
-        ),
+        "homophones": per_row(are_homophones(lexicon, alignment.ref[said], alignment.hyp[heard]), gaps.substitutions),
     }

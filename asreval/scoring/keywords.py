@@ -142,25 +142,17 @@ def _occurrences(compared: Compared, trie: _Trie, term_rows: Array | None) -> Oc
     for starts, nodes, length in trie.find(alignment.ref):
         hits, sound_hits = is_whole(partner, starts, length), is_whole(by_sound, starts, length)
         ones = np.ones_like(nodes)
-        parts.append(
-            np.array([alignment.ref_ends.searchsorted(starts), nodes, ones, ones * 0, hits, sound_hits])
-        )
+        parts.append(np.array([alignment.ref_ends.searchsorted(starts), nodes, ones, ones * 0, hits, sound_hits]))
     for starts, nodes, _ in trie.find(alignment.hyp):
         zeros = np.zeros_like(nodes)
-        parts.append(
-            np.array([alignment.hyp_ends.searchsorted(starts), nodes, zeros, zeros + 1, zeros, zeros])
-        )
+        parts.append(np.array([alignment.hyp_ends.searchsorted(starts), nodes, zeros, zeros + 1, zeros, zeros]))
     rows, nodes, *counts = np.concatenate(parts, axis=1)
     tracked, keys = (
-        (trie.phrase_of, nodes)
-        if term_rows is None
-        else (term_rows << 32 | trie.phrase_of, rows << 32 | nodes)
+        (trie.phrase_of, nodes) if term_rows is None else (term_rows << 32 | trie.phrase_of, rows << 32 | nodes)
     )
     order = tracked.argsort()
     wanted = is_among(keys, tracked[order])
     labels = trie.labels.take(to_arrow(order[tracked[order].searchsorted(keys[wanted])]))
     return Occurrences(
-        rows[wanted],
-        labels,
-        {name: count[wanted] for name, count in zip(KEYWORD_COUNTS, counts, strict=True)},
+        rows[wanted], labels, {name: count[wanted] for name, count in zip(KEYWORD_COUNTS, counts, strict=True)}
     )

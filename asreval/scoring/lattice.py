@@ -80,9 +80,7 @@ class Lattice:
         entries = [(self.readings(place), place + 1)]
         if self._lexicon.equivalents and self.forms[place].tokens:
             for end in range(place + 1, min(place + self._lexicon.longest_phrase, len(self.forms)) + 1):
-                phrases = self._lexicon.equivalents.get(
-                    tuple(self.tokens[self.offsets[place] : self.offsets[end]])
-                )
+                phrases = self._lexicon.equivalents.get(tuple(self.tokens[self.offsets[place] : self.offsets[end]]))
                 if phrases and self.forms[end - 1].tokens:
                     entries.append((Readings(Choice(*phrases)), end))
         return entries
@@ -93,8 +91,7 @@ class Lattice:
         going_on = len(moves) < len(node)
         while going_on and end < len(self.forms):
             entries = self.entries(end)
-            moves += [
-                (token, after, stop) for entry, stop in entries for token, after in entry.first_arcs]
+            moves += [(token, after, stop) for entry, stop in entries for token, after in entry.first_arcs]
             going_on, end = entries[0][0].may_be_silent, end + 1
         return moves
 
@@ -141,15 +138,7 @@ def shared_ends(
                 if said == heard:
                     pending.append((ref_after, ref_next, hyp_after, hyp_next))
                 elif said.startswith(heard):
-                    pending += [
-                        (ref_after, ref_next, *at)
-                        for at in hyp.spelling_out(said, heard, hyp_after, hyp_next)
-                    ]
+                    pending += [(ref_after, ref_next, *at) for at in hyp.spelling_out(said, heard, hyp_after, hyp_next)]
                 elif heard.startswith(said):
-                    pending += [
-                        (*at, hyp_after, hyp_next)
-                        for at in ref.spelling_out(heard, said, ref_after, ref_next)
-                    ]
+                    pending += [(*at, hyp_after, hyp_next) for at in ref.spelling_out(heard, said, ref_after, ref_next)]
     return ends
-
-

@@ -16,19 +16,9 @@ COUNTS = (
     "ref_tokens", "hyp_tokens", "hits", "substitutions", "deletions", "insertions", "errors", "ref_chars",
     "char_errors",
 )  # fmt: skip
-ROW_COUNTS = (
-    "utterances",
-    "wrong_utterances",
-    "missing",
-    "unmatched",
-    "rejected",
-    "duration_ms",
-    "with_duration",
-)
+ROW_COUNTS = ("utterances", "wrong_utterances", "missing", "unmatched", "rejected", "duration_ms", "with_duration")
 TIMING_COUNTS = ("timed_ref_tokens", "timed_hyp_tokens", "timed_hits", "on_time", "bad_times")
-EDGE_SUMS = tuple(
-    f"{edge}_{name}" for edge in ("start", "end") for name in ("edges", "absolute_ms", "signed_ms")
-)
+EDGE_SUMS = tuple(f"{edge}_{name}" for edge in ("start", "end") for name in ("edges", "absolute_ms", "signed_ms"))
 
 
 def columns(kind: pa.DataType, *names: str) -> list[pa.Field]:

@@ -38,9 +38,7 @@ class Score:
     def counts(self, name: str) -> Array:
         """One of the counts, for each utterance."""
         of_characters = name in ("ref_chars", "char_errors")
-        parts = [
-            (part.character_counts if of_characters else part.token_counts)[name] for part in self._parts
-        ]
+        parts = [(part.character_counts if of_characters else part.token_counts)[name] for part in self._parts]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def __getattr__(self, name: str) -> int:
@@ -105,9 +103,7 @@ def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None) -> Sco
         raise AsrevalError(f"reference {is_valid(said).argmin()} is null or not valid UTF-8")
     language, parts, done = language_code(lang), [], 0
     batches = (
-        in_parts(pa.record_batch([said, filled(heard)], ["ref", "hyp"]))
-        if len(said) > 1
-        else [(said, filled(heard))]
+        in_parts(pa.record_batch([said, filled(heard)], ["ref", "hyp"])) if len(said) > 1 else [(said, filled(heard))]
     )
     for batch in batches:
         scorer = scorer_for(profile, family_of(language))
@@ -123,7 +119,7 @@ def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None) -> Sco
 def _as_array(texts: Any) -> pa.Array:
     if isinstance(texts, pa.Array | pa.ChunkedArray):
         return valid_utf8(as_text(one_chunk(texts)))[0]
-    values = [texts] if texts is None or isinstance(texts, str | bytes) else texts
+    values: Any = [texts] if texts is None or isinstance(texts, str | bytes) else texts
     if hasattr(values, "isna"):
         values = values.to_numpy(object, na_value=None)
     values = values if isinstance(values, list) else list(values)
@@ -133,11 +129,7 @@ def _as_array(texts: Any) -> pa.Array:
         pass
     # NaN is how pandas says that a value is missing.
     given = np.array([value is not None and value == value for value in values])
-    if odd := [
-        value
-        for value, is_given in zip(values, given, strict=True)
-        if is_given and not isinstance(value, str)
-    ]:
+    if odd := [value for value, is_given in zip(values, given, strict=True) if is_given and not isinstance(value, str)]:
         raise UsageError(f"expected strings, but got {type(odd[0]).__name__}: {odd[0]!r:.60}")
     texts = strings([value if is_given else "" for value, is_given in zip(values, given, strict=True)])
     return texts.take(to_arrow(np.arange(len(values)), given))

@@ -11,10 +11,7 @@ Sums = Mapping[str, Array]
 
 
 def error_rates(sums: Sums) -> dict[str, Array]:
-    return {
-        "wer": ratio(sums["errors"], sums["ref_tokens"]),
-        "cer": ratio(sums["char_errors"], sums["ref_chars"]),
-    }
+    return {"wer": ratio(sums["errors"], sums["ref_tokens"]), "cer": ratio(sums["char_errors"], sums["ref_chars"])}
 
 
 def precision_recall(prefix: str, right: Array, given: Array, expected: Array) -> dict[str, Array]:
@@ -31,9 +28,7 @@ def corpus_rates(sums: Sums) -> dict[str, Array]:
         "ser": ratio(sums["wrong_utterances"], sums["utterances"]),
         "hours": np.where(sums["with_duration"] > 0, sums["duration_ms"] / 3_600_000, np.nan),
         "han_error_rate": ratio(sums["han_errors"], sums["han_tokens"]),
-        "non_han_error_rate": ratio(
-            sums["errors"] - sums["han_errors"], sums["ref_tokens"] - sums["han_tokens"]
-        ),
+        "non_han_error_rate": ratio(sums["errors"] - sums["han_errors"], sums["ref_tokens"] - sums["han_tokens"]),
         "homophone_share": ratio(sums["homophones"], sums["han_substitutions"]),
         **precision_recall("match_", sums["hits"], sums["hyp_tokens"], sums["ref_tokens"]),
     }

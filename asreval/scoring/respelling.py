@@ -46,9 +46,7 @@ class Respeller:
             # Readings in a language that neither side has cannot be shared.
             scripts = {token.isascii() for form in ref_forms + hyp_forms for token in form.tokens}
             languages = languages if len(scripts) != 1 else ("en",) if True in scripts else ("zh",)
-        ref, hyp = (
-            Lattice(self._lexicon, forms, self._graphs[languages]) for forms in (ref_forms, hyp_forms)
-        )
+        ref, hyp = (Lattice(self._lexicon, forms, self._graphs[languages]) for forms in (ref_forms, hyp_forms))
         ref.languages = hyp.languages = languages
         window = _Window(ref, hyp)
         edits = list(window.search())
@@ -130,9 +128,7 @@ class _Window:
         cost, chain = best_to(end, is_end=True)
         return self._taking_no_more_than_due(list(chain), cost // _ERROR, start, end)
 
-    def _taking_no_more_than_due(
-        self, chain: list[Edit], errors: int, start: Place, end: Place
-    ) -> list[Edit]:
+    def _taking_no_more_than_due(self, chain: list[Edit], errors: int, start: Place, end: Place) -> list[Edit]:
         """The row is aligned again without its `*`. Among repeated words, an error could slip past one and vanish."""
         for index, edit in reversed(list(enumerate(chain))):
             while not edit.tokens and edit.end.hyp_token > edit.start.hyp_token:
@@ -158,9 +154,7 @@ class _Window:
                     for ref_end, hyp_end in shared_ends(ref, hyp, ref_entry, hyp_entry):
                         tokens = ref.tokens[ref.offsets[ref_form] : ref.offsets[ref_end]]
                         differ = tokens != hyp.tokens[hyp.offsets[hyp_form] : hyp.offsets[hyp_end]]
-                        if differ and not _values_differ(
-                            ref.forms[ref_form:ref_end], hyp.forms[hyp_form:hyp_end]
-                        ):
+                        if differ and not _values_differ(ref.forms[ref_form:ref_end], hyp.forms[hyp_form:hyp_end]):
                             yield Edit(self._place(ref_form, hyp_form), self._place(ref_end, hyp_end), tokens)
 
     def _silent_stretches(self, start: Place, end: Place) -> Iterator[Edit]:
@@ -173,9 +167,7 @@ class _Window:
             elif () in form.others:
                 for hyp_form in range(start.hyp_form, end.hyp_form + 1):
                     if hyp.offsets[hyp_form] >= start.hyp_token:
-                        yield Edit(
-                            self._place(place, hyp_form), self._place(place + 1, hyp_form), list(form.tokens)
-                        )
+                        yield Edit(self._place(place, hyp_form), self._place(place + 1, hyp_form), list(form.tokens))
         for place in range(start.hyp_form, end.hyp_form):
             if () in hyp.forms[place].others and hyp.offsets[place] >= start.hyp_token:
                 for ref_form in range(start.ref_form, end.ref_form + 1):
@@ -186,9 +178,7 @@ class _Window:
         forms, offsets = self.ref.forms, self.hyp.offsets
         if place > start.ref_form and forms[place - 1].kind == Kind.UNCLEAR:
             return
-        stop = next(
-            (index for index in range(place, end.ref_form) if forms[index].kind != Kind.UNCLEAR), end.ref_form
-        )
+        stop = next((index for index in range(place, end.ref_form) if forms[index].kind != Kind.UNCLEAR), end.ref_form)
         following = set(self.ref.tokens[self.ref.offsets[stop] : self.ref.offsets[end.ref_form]])
         has_readings = any(form.others or form.number for form in forms[stop : end.ref_form])
         for first in range(start.hyp_token, end.hyp_token):
@@ -226,9 +216,7 @@ class _Window:
                 not fewest and _values_differ(written, hyp.forms[start.hyp_form : end.hyp_form])
             )
             if not hides_a_number:
-                yield Edit(
-                    self._place(start.ref_form, place), self._place(start.ref_form, place + 1), reading
-                )
+                yield Edit(self._place(start.ref_form, place), self._place(start.ref_form, place + 1), reading)
                 heard, position = before + reading, last
 
 
@@ -253,6 +241,4 @@ def _values_differ(ref: list[Form], hyp: list[Form]) -> bool:
 
 def _passes_for(form: Form, reading: list[str], ref: list[Form]) -> bool:
     """Whether a reading would hide that the reference has a different written number."""
-    return any(
-        other.number and list(other.tokens) == reading and _values_differ([other], [form]) for other in ref
-    )
+    return any(other.number and list(other.tokens) == reading and _values_differ([other], [form]) for other in ref)

@@ -11,11 +11,7 @@ from asreval.text.languages import language_code
 
 # Shards may hold one role in different types. Each type travels in a column of its own: role#0, role#1...
 VARIANT = "#"
-WORD_FIELDS = {
-    "word": ("word", "text", "token"),
-    "start": ("start", "start_time"),
-    "end": ("end", "end_time"),
-}
+WORD_FIELDS = {"word": ("word", "text", "token"), "start": ("start", "start_time"), "end": ("end", "end_time")}
 _NUMBER = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
 _NO_VALUE = r"^(|null|none|na|n/a|\*|-)$"
 
@@ -42,9 +38,7 @@ class Rows:
 
     def text(self, role: str) -> tuple[pa.Array, Array]:
         """Strings, null where they are not UTF-8, and which those are."""
-        texts = [as_text(array) for array in self._columns.get(role, [])] or [
-            pa.nulls(self.size, pa.string())
-        ]
+        texts = [as_text(array) for array in self._columns.get(role, [])] or [pa.nulls(self.size, pa.string())]
         return valid_utf8(texts[0] if len(texts) == 1 else pc.coalesce(*texts))
 
     def label(self, role: str) -> pa.Array:
@@ -84,9 +78,7 @@ class Rows:
     def words(self, side: str, ms_per_unit: float) -> Words:
         """A side's timed words. A row with a word that is not UTF-8 has none."""
         variants = [_as_words(array) for array in self._columns.get(f"{side}_words", [])]
-        lists = (
-            pc.coalesce(*variants) if len(variants) > 1 else (variants or [pa.nulls(self.size, _WORDS)])[0]
-        )
+        lists = pc.coalesce(*variants) if len(variants) > 1 else (variants or [pa.nulls(self.size, _WORDS)])[0]
         texts, invalid = valid_utf8(lists.flatten().field("word"))
         if invalid.any():
             spoiled = to_numpy(lists.value_parent_indices().cast(pa.int64()), np.int64)[invalid]
@@ -94,11 +86,7 @@ class Rows:
             lists = lists.take(to_arrow(np.arange(self.size), keep))
             texts = lists.flatten().field("word")
         counts = to_numpy(lists.value_lengths(), np.int32)
-        offset = (
-            np.nan_to_num(self.numbers(f"{side}_offset")).repeat(counts) * 1000
-            if f"{side}_offset" in self
-            else 0
-        )
+        offset = np.nan_to_num(self.numbers(f"{side}_offset")).repeat(counts) * 1000 if f"{side}_offset" in self else 0
         start, end = (
             to_arrow(to_numpy(times, np.float64) * ms_per_unit + offset, is_valid(times))
             for times in lists.flatten().flatten()[1:]
@@ -133,9 +121,7 @@ def as_floats(array: pa.Array) -> pa.Array:
     text = pc.ascii_lower(pc.ascii_trim_whitespace(valid_utf8(array)[0]))
     text = pc.replace_substring_regex(text, r"^(-?\d+)(?:,(\d+)|(\.\d+)?) ?s?$", r"\1\3.\2")
     text = pc.replace_substring_regex(text, r"\.$", "")
-    numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, strings(["nan"])[0]).cast(
-        pa.float64()
-    )
+    numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, strings(["nan"])[0]).cast(pa.float64())
     return pc.if_else(pc.match_substring_regex(text, _NO_VALUE), pa.nulls(len(text), pa.float64()), numbers)
 
 
@@ -159,9 +145,7 @@ def as_text(array: pa.Array) -> pa.Array:
         array = pc.if_else(pc.is_nan(array), pa.nulls(len(array), array.type), array)
     if pa.types.is_large_string(array.type):
         # A slice of a large array can lie beyond the reach of small offsets.
-        array = (
-            pa.concat_arrays([array]) if array.buffers()[2] and array.buffers()[2].size >= 2**31 else array
-        )
+        array = pa.concat_arrays([array]) if array.buffers()[2] and array.buffers()[2].size >= 2**31 else array
     return array if array.type == pa.string() else array.cast(pa.string())
 
 
@@ -170,14 +154,10 @@ def _as_words(array: pa.Array) -> pa.Array:
         return pa.nulls(len(array), _WORDS)
     items = array.flatten()
     fields = (
-        dict(zip((field.name for field in items.type), items.flatten(), strict=True))
-        if word_fields(items.type)
-        else {}
+        dict(zip((field.name for field in items.type), items.flatten(), strict=True)) if word_fields(items.type) else {}
     )
     columns = {role: fields[name] for role, name in word_fields(items.type).items()} or {"word": items}
     times = [as_floats(columns.get(edge, pa.nulls(len(items)))) for edge in ("start", "end")]
     struct = pa.StructArray.from_arrays([as_text(columns["word"]), *times], fields=list(_WORDS.value_type))
-    offsets = np.r_[0, to_numpy(pc.list_value_length(array).cast(pa.int32()), np.int32).cumsum()].astype(
-        np.int32
-    )
+    offsets = np.r_[0, to_numpy(pc.list_value_length(array).cast(pa.int32()), np.int32).cumsum()].astype(np.int32)
     return pa.ListArray.from_arrays(to_arrow(offsets), struct, type=_WORDS, mask=array.is_null())

@@ -9,11 +9,10 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cpdist
 
-from asreval.arrays import Array, offsets_of, ranges, slices_of, strings, value_offsets
-from asreval.scoring.alignment import MAX_TOKENS, Alignment
+from asreval.arrays import Array, offsets_of, slices_of, strings, value_offsets
+from asreval.scoring.alignment import Alignment
+from asreval.scoring.characters import character_errors
 from asreval.scoring.second_look import Respelled, SecondLook
 from asreval.text.languages import UNKNOWN
 from asreval.text.lexicon import Lexicon
@@ -25,7 +24,6 @@ Counts = dict[str, Array]
 
 _LEXICON_ENTRIES = 600_000  # a fuller lexicon starts again, so memory stays flat
 _SCORERS_KEPT = 16
-_SHORT_CHARACTERS = 2000
 _local = threading.local()
 
 
@@ -114,37 +112,12 @@ class Compared:
     @cached_property
     def character_counts(self) -> Counts:
         alignment = self.alignment
-        ref_chars = np.add.reduceat(
-            self.lexicon.tokens["length"].take(alignment.ref), alignment.ref_starts, dtype=int
-        )
+        ref_chars = np.add.reduceat(self.lexicon.tokens["length"].take(alignment.ref), alignment.ref_starts, dtype=int)
         char_errors = np.zeros(alignment.row_count, np.int64)
         wrong = self.token_counts["errors"].nonzero()[0]
         if len(wrong):
-            char_errors[wrong] = self._character_errors(wrong)
+            char_errors[wrong] = character_errors(self.lexicon, alignment, wrong)
         return {"ref_chars": ref_chars, "char_errors": char_errors}
-
-    def _character_errors(self, rows: Array) -> Array:
-        alignment, gaps = self.alignment, self.alignment.gaps
-        # Equal beginnings and endings add nothing, so only the part from the first gap to the last is compared.
-        first, last = gaps.row.searchsorted(rows), gaps.row.searchsorted(rows, "right") - 1
-        ref_starts, ref_ends = gaps.ref_start[first], alignment.ref_hits[gaps.next_hit[last]]
-        hyp_starts, hyp_ends = gaps.hyp_start[first], alignment.hyp_hits[gaps.next_hit[last]]
-        unaligned = 0
-        if len(alignment.hyp) > MAX_TOKENS:
-            cut = np.clip(alignment.hyp_starts[rows] + MAX_TOKENS, hyp_starts, hyp_ends)
-            lengths = offsets_of(self.lexicon.tokens["length"].take(alignment.hyp))
-            unaligned, hyp_ends = lengths[hyp_ends] - lengths[cut], cut
-        said = self._joined(alignment.ref, ref_starts, ref_ends).to_pylist()
-        heard = self._joined(alignment.hyp, hyp_starts, hyp_ends).to_pylist()
-        if max(map(len, said)) <= _SHORT_CHARACTERS:
-            return cpdist(said, heard, scorer=Levenshtein.distance, dtype=np.int64) + unaligned
-        hints = (self.token_counts["errors"][rows] * 4).tolist()
-        pairs = zip(said, heard, hints, strict=True)
-        return np.array([Levenshtein.distance(a, b, score_hint=hint) for a, b, hint in pairs]) + unaligned
-
-    def _joined(self, tokens: Array, starts: Array, ends: Array) -> pa.Array:
-        texts = self.lexicon.token_texts(tokens.take(ranges(starts, ends - starts)))
-        return slices_of(texts.buffers()[2], value_offsets(texts)[offsets_of(ends - starts)])
 
     def texts(self) -> dict[str, pa.Array]:
         """The tokens of each side with spaces between them, and a letter for each column of the alignment."""

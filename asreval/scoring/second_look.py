@@ -75,9 +75,7 @@ class SecondLook:
         which, token_starts, token_ends, form_starts, form_ends, sizes = np.array(places).reshape(-1, 6).T
         form = windows[which, 1]
         token = hyp.form_offsets[form]
-        respelled = Respelled(
-            token + token_starts, token + token_ends, form + form_starts, form + form_ends, sizes
-        )
+        respelled = Respelled(token + token_starts, token + token_ends, form + form_starts, form + form_ends, sizes)
         rows = first.hyp_ends.searchsorted(token)
         mended = respelled.carry(hyp.tokens, np.array(tokens, np.int32))
         return align(ref.tokens, mended, respelled.carry(first.match, -1), rows[run_starts(rows)]), respelled
@@ -86,12 +84,6 @@ class SecondLook:
         forms, token_id = self._lexicon.form_list, self._lexicon.token_id
         sides = ([forms[form] for form in memoryview(side).cast("i")] for side in (ref, hyp))
         return [
-            (
-                start.hyp_token,
-                end.hyp_token,
-                start.hyp_form,
-                end.hyp_form,
-                [token_id(token) for token in tokens],
-            )
+            (start.hyp_token, end.hyp_token, start.hyp_form, end.hyp_form, [token_id(token) for token in tokens])
             for start, end, tokens in self._respeller.edits(*sides)
         ]

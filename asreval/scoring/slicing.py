@@ -20,9 +20,7 @@ ANY_SCALE = tuple([-step for step in reversed(_STEPS)] + [0.0] + _STEPS)
 WHOLE_SCALE = tuple(edge for edge in ANY_SCALE if edge == int(edge))
 
 
-def all_slices(
-    by: Sequence[Sequence[str]], binned: Iterable[str], has_dataset: bool
-) -> tuple[tuple[str, ...], ...]:
+def all_slices(by: Sequence[Sequence[str]], binned: Iterable[str], has_dataset: bool) -> tuple[tuple[str, ...], ...]:
     """The user's slices, after those that every run has. A column with bins is sliced by even if not asked for."""
     slices = [("lang",), *[("dataset",)] * has_dataset, *map(tuple, by)]
     slices += [(name,) for name in binned if not any(name in crossed for crossed in by)]

@@ -22,7 +22,5 @@ def are_homophones(lexicon: Lexicon, said: Array, heard: Array) -> Array:
     if len(han):
         words = lexicon.token_list
         pairs = zip(said[han].tolist(), heard[han].tolist(), strict=True)
-        alike[han] = [
-            not _pronunciations(words[a][0]).isdisjoint(_pronunciations(words[b][0])) for a, b in pairs
-        ]
+        alike[han] = [not _pronunciations(words[a][0]).isdisjoint(_pronunciations(words[b][0])) for a, b in pairs]
     return alike

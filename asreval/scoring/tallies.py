@@ -23,9 +23,7 @@ def totals(slices: Sequence[Slice], counts: Mapping[str, Array]) -> Iterator[Col
         yield part.keys(groups.first) | groups.sums(counts)
 
 
-def uncertainty(
-    slices: Sequence[Slice], cluster: pa.Array, numerator: Array, denominator: Array
-) -> Iterator[Columns]:
+def uncertainty(slices: Sequence[Slice], cluster: pa.Array, numerator: Array, denominator: Array) -> Iterator[Columns]:
     """A row without a cluster is a unit by itself; the others wait for the rest of their cluster."""
     in_cluster = is_valid(cluster)
     alone, clustered = (~in_cluster).nonzero()[0], in_cluster.nonzero()[0]
@@ -63,9 +61,7 @@ def confusions(compared: Compared, system: Coded) -> Columns:
         [alignment.ref[said] * np.int64(size) + alignment.hyp[heard], deleted * np.int64(size), inserted]
     )
     systems = system.codes[gaps.row]
-    systems = np.concatenate(
-        [systems.repeat(sizes) for sizes in (gaps.substitutions, gaps.deletions, gaps.insertions)]
-    )
+    systems = np.concatenate([systems.repeat(sizes) for sizes in (gaps.substitutions, gaps.deletions, gaps.insertions)])
     keys, counts = np.unique(systems * size**2 + pairs, return_counts=True)
     ref, hyp = keys // size % size, keys % size
 
@@ -84,14 +80,10 @@ def confusions(compared: Compared, system: Coded) -> Columns:
 def keywords(found: Occurrences, system: Coded) -> Columns:
     terms = Coded.of(found.keyword)
     groups = Groups(system.codes[found.row] * len(terms.values) + terms.codes)
-    return {"system": system.at(found.row[groups.first]), "keyword": terms.at(groups.first)} | groups.sums(
-        found.counts
-    )
+    return {"system": system.at(found.row[groups.first]), "keyword": terms.at(groups.first)} | groups.sums(found.counts)
 
 
-def references(
-    system: Coded, dataset: pa.Array, identity: Sequence[pa.Array], counts: Mapping[str, Array]
-) -> Columns:
+def references(system: Coded, dataset: pa.Array, identity: Sequence[pa.Array], counts: Mapping[str, Array]) -> Columns:
     """Per dataset, a digest of the references that no order of rows can change."""
     rows = pc.binary_join_element_wise(*identity, strings(["\0"])[0], null_handling="replace")
     digests = np.fromiter(map(zlib.crc32, rows.view(pa.binary()).to_pylist()), np.uint64, len(rows))
@@ -100,8 +92,4 @@ def references(
     datasets = Coded.of(dataset)
     groups = Groups(system.codes * len(datasets.values) + datasets.codes)
     sums = groups.sums({"digest": digests.astype(np.int64), **counts})
-    return {
-        "system": system.at(groups.first),
-        "dataset": datasets.at(groups.first),
-        "rows": groups.sizes,
-    } | sums
+    return {"system": system.at(groups.first), "dataset": datasets.at(groups.first), "rows": groups.sizes} | sums

@@ -33,14 +33,9 @@ def closest_in_time(alignment: Alignment, ref: TokenTimes, hyp: TokenTimes, time
     for low, high in zip(*(side.tolist() for side in merge_intervals(lows, highs)), strict=True):
         for before in range(low, high, _MOST_HITS):
             after = min(before + _MOST_HITS, high)
-            said, heard = (
-                slice(ref_hits[before] + 1, ref_hits[after]),
-                slice(hyp_hits[before] + 1, hyp_hits[after]),
-            )
+            said, heard = (slice(ref_hits[before] + 1, ref_hits[after]), slice(hyp_hits[before] + 1, hyp_hits[after]))
             if (said.stop - said.start) * (heard.stop - heard.start) <= (2 * _MOST_HITS) ** 2:
-                hits = _search(
-                    _items(alignment.ref, ref, said), _items(alignment.hyp, hyp, heard), after - before - 1
-                )
+                hits = _search(_items(alignment.ref, ref, said), _items(alignment.hyp, hyp, heard), after - before - 1)
                 match[heard] = [-1 if hit < 0 else hit + said.start for hit in hits]
     return Alignment(alignment.ref, alignment.hyp, match, alignment.ref_ends, alignment.hyp_ends)
 
@@ -59,10 +54,7 @@ def _gaps_with_a_choice(alignment: Alignment) -> Array:
         (alignment.ref, gaps.ref_start, ref_sizes, alignment.ref_starts, alignment.ref_ends),
         (alignment.hyp, gaps.hyp_start, hyp_sizes, alignment.hyp_starts, alignment.hyp_ends),
     )
-    for (own, starts, sizes, _, _), (other, other_starts, other_sizes, row_starts, row_ends) in (
-        sides,
-        sides[::-1],
-    ):
+    for (own, starts, sizes, _, _), (other, other_starts, other_sizes, row_starts, row_ends) in (sides, sides[::-1]):
         low = np.maximum(other_starts[usable] - reach, row_starts[gaps.row[usable]])
         high = np.minimum(other_starts[usable] + other_sizes[usable] + reach, row_ends[gaps.row[usable]])
         lost = own[ranges(starts[usable], sizes[usable])] + (usable << 32).repeat(sizes[usable])
@@ -81,9 +73,7 @@ def _time_cost(start: int, end: int, heard_start: int, heard_end: int) -> int:
     for said, heard in ((start, heard_start), (end, heard_end)):
         if said != NO_TIME:
             error = heard - said
-            cost += (
-                _UNTIMED if heard == NO_TIME else abs(error) * _ABSOLUTE + error * error * _SQUARED + error
-            )
+            cost += _UNTIMED if heard == NO_TIME else abs(error) * _ABSOLUTE + error * error * _SQUARED + error
     return cost
 
 

@@ -16,10 +16,7 @@ from asreval.scoring.words import NO_TIME, TimedSide, TokenTimes, words_under_re
 class TimedRows:
     def __init__(self, compared: Compared, ref: TimedSide, hyp: TimedSide) -> None:
         first, last, forms = words_under_respelled(compared, hyp)
-        self._ref, self._hyp = (
-            TokenTimes.of(ref.words, *ref.under_tokens),
-            TokenTimes.of(hyp.words, first, last),
-        )
+        self._ref, self._hyp = (TokenTimes.of(ref.words, *ref.under_tokens), TokenTimes.of(hyp.words, first, last))
         self.has_times = rows_with_times(ref.words)
         self._bad_times = ref.words.bad_times + hyp.words.bad_times
         alignment = closest_in_time(compared.alignment, self._ref, self._hyp, self.has_times)

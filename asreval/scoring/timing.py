@@ -65,9 +65,7 @@ class Spans:
         one_word = np.diff(ref.word[said]) == 0
         # A reference word with no time cannot be judged, so a span does not widen over it.
         is_timed = (ref.start[said] != NO_TIME) | (ref.end[said] != NO_TIME)
-        one_form = (
-            (np.diff(hyp_forms[heard]) == 0) & (np.diff(hyp.word[heard]) == 0) & is_timed[1:] & is_timed[:-1]
-        )
+        one_form = (np.diff(hyp_forms[heard]) == 0) & (np.diff(hyp.word[heard]) == 0) & is_timed[1:] & is_timed[:-1]
         continues = (np.diff(said) == 1) & (one_word | one_form)
         first = np.r_[True, ~continues][: len(said)].nonzero()[0]
         last = np.r_[first[1:], len(said)][: len(first)] - 1
@@ -109,9 +107,7 @@ class Spans:
 
 def rows_with_times(words: Words) -> Array:
     """An empty list counts too, so that words heard in silence lower the precision."""
-    timed = sums_between(
-        (words.start != NO_TIME) | (words.end != NO_TIME), words.offsets[:-1], words.offsets[1:]
-    )
+    timed = sums_between((words.start != NO_TIME) | (words.end != NO_TIME), words.offsets[:-1], words.offsets[1:])
     return words.given & ((timed > 0) | (np.diff(words.offsets) == 0))
 
 
@@ -130,9 +126,7 @@ def timing_sums(
         error = edge.error * edge.counted
         sums |= {f"{name}_edges": per_row(edge.counted), f"{name}_absolute_ms": per_row(np.abs(error))}
         sums[f"{name}_signed_ms"] = per_row(error)
-        sums |= {
-            key: per_row(half) for key, half in in_halves(f"{name}_squared", error.astype(float) ** 2).items()
-        }
+        sums |= {key: per_row(half) for key, half in in_halves(f"{name}_squared", error.astype(float) ** 2).items()}
     iou = spans.iou()
     has_iou = ~np.isnan(iou)
     timed_tokens = spans.size * timed
@@ -141,9 +135,7 @@ def timing_sums(
     has_time = np.bincount(ref.word, (ref.start != NO_TIME) | (ref.end != NO_TIME)).astype(bool)[ref.word]
     unjudged = spans.size * ~judged
     in_timed_word = has_time[alignment.match[spans.first_hyp]]
-    ref_tokens = sums_between(has_time, alignment.ref_starts, alignment.ref_ends) - per_row(
-        unjudged * in_timed_word
-    )
+    ref_tokens = sums_between(has_time, alignment.ref_starts, alignment.ref_ends) - per_row(unjudged * in_timed_word)
     return sums | {
         "timed_utterances": timed_rows.astype(np.int64),
         "timed_ref_tokens": ref_tokens,

@@ -6,17 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import (
-    Array,
-    bytes_of,
-    is_valid,
-    offsets_of,
-    slices_of,
-    strings,
-    to_arrow,
-    to_numpy,
-    value_offsets,
-)
+from asreval.arrays import Array, bytes_of, is_valid, offsets_of, slices_of, strings, to_arrow, to_numpy, value_offsets
 from asreval.scoring.alignment import align
 from asreval.scoring.scorer import Compared, Scorer
 from asreval.text.lexicon import ROW_END
@@ -42,9 +32,7 @@ class Words:
     bad_times: Array  # per row
 
     @classmethod
-    def of(
-        cls, texts: pa.Array, counts: Array, given: Array, start_ms: pa.Array, end_ms: pa.Array
-    ) -> "Words":
+    def of(cls, texts: pa.Array, counts: Array, given: Array, start_ms: pa.Array, end_ms: pa.Array) -> "Words":
         """Times are floats, and may be null or impossible."""
         offsets = offsets_of(counts)
         start, end = (np.rint(to_numpy(times, np.float64, np.nan)) for times in (start_ms, end_ms))
@@ -121,9 +109,7 @@ def _borrow(scorer: Scorer, side: Tokenized, lender: TimedSide) -> TimedSide:
     form_last = np.where(has_tokens, last[side.form_offsets[1:] - 1], -1)
     # A dropped filler has no token to align, but needs its time should the second look put it back.
     same = align(side.forms, lender.tokenized.forms)
-    form_first[same.ref_hits], form_last[same.ref_hits] = (
-        under[same.hyp_hits] for under in lender.under_forms
-    )
+    form_first[same.ref_hits], form_last[same.ref_hits] = (under[same.hyp_hits] for under in lender.under_forms)
     return TimedSide(side, lender.words, (form_first, form_last), (first, last))
 
 
@@ -178,7 +164,5 @@ class TokenTimes:
         """Per row, each token's start and end with spaces between them."""
         pairs = np.delete(np.stack([self.start, self.end], axis=1), row_ends, axis=0).ravel()
         offsets = 2 * np.r_[0, row_ends - np.arange(len(row_ends))]
-        lists = pa.ListArray.from_arrays(
-            to_arrow(offsets.astype(np.int32)), to_arrow(pairs).cast(pa.string())
-        )
+        lists = pa.ListArray.from_arrays(to_arrow(offsets.astype(np.int32)), to_arrow(pairs).cast(pa.string()))
         return pc.binary_join(lists, strings([" "])[0])

@@ -32,9 +32,7 @@ def table_folder(out: Location, table: str, run_id: str) -> Location:
 
 
 def parquet_files(folder: Location) -> list[Location]:
-    entries = [
-        entry for entry in folder.entries() if entry.is_file and not entry.base_name.startswith((".", "_"))
-    ]
+    entries = [entry for entry in folder.entries() if entry.is_file and not entry.base_name.startswith((".", "_"))]
     return [folder.at(entry.path) for entry in entries if entry.base_name.endswith(".parquet")]
 
 
@@ -68,9 +66,7 @@ class StagedRun:
         if self._files[name]:
             return
         if rows:
-            raise AsrevalError(
-                f"the staged files are gone from {folder}; every worker must see the same --out"
-            )
+            raise AsrevalError(f"the staged files are gone from {folder}; every worker must see the same --out")
         self.add_table(name, pa.Table.from_batches([], SCHEMAS[name]))
 
     def commit(self, overwrite: bool) -> None:

@@ -8,16 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import (
-    Array,
-    build_table,
-    is_valid,
-    numeric_columns,
-    one_chunk,
-    strings,
-    to_arrow,
-    to_numpy,
-)
+from asreval.arrays import Array, build_table, is_valid, numeric_columns, one_chunk, strings, to_arrow, to_numpy
 from asreval.engines.frames import Frame, Text, keep
 from asreval.formats.columns import ColumnPath
 from asreval.scoring import tallies
@@ -30,15 +21,7 @@ from asreval.tables.schemas import SCHEMAS
 SIGNIFICANT = 0.05
 GATED_SLICES = (ALL, "dataset", "lang")
 BASE = "base_"
-_COMPARED = (
-    "errors",
-    "hits",
-    "timed_hits",
-    "start_edges",
-    "end_edges",
-    "start_absolute_ms",
-    "end_absolute_ms",
-)
+_COMPARED = ("errors", "hits", "timed_hits", "start_edges", "end_edges", "start_absolute_ms", "end_absolute_ms")
 _DESCRIBING = ("lang", "cluster", "slices", "ref_tokens", "timed_ref_tokens")
 # Each measure is a ratio of sums. Its name goes before the system's, so one table of moments holds them all.
 _WER, _MAE, _UNTIMED, _COUNT, _OWN_MAE, _BASE_MAE = "wmucob"
@@ -46,18 +29,12 @@ _TESTED = (_WER, _MAE, _UNTIMED)
 
 
 def pair_with_baseline(
-    rows: Frame,
-    baseline: Frame,
-    baseline_of: Mapping[str, str],
-    charge_absent: bool,
-    extra: Sequence[str] = (),
+    rows: Frame, baseline: Frame, baseline_of: Mapping[str, str], charge_absent: bool, extra: Sequence[str] = ()
 ) -> Frame:
     """Each system's utterances beside its baseline's. With `charge_absent`, those that it lacks stay too."""
     key: dict[str, ColumnPath | Text] = {"dataset": Text(("dataset",), ""), **keep("system", "utt_id")}
     own = rows.select(key | keep(*_COMPARED, *extra))
-    theirs = baseline.select(
-        key | keep(*_DESCRIBING) | {BASE + name: (name,) for name in (*_COMPARED, *extra)}
-    )
+    theirs = baseline.select(key | keep(*_DESCRIBING) | {BASE + name: (name,) for name in (*_COMPARED, *extra)})
     expected = [
         theirs.where("system", base).select(keep(*theirs.names) | {"system": Text(None, system)})
         for system, base in baseline_of.items()
@@ -76,9 +53,7 @@ def _differences(batch: pa.RecordBatch) -> dict[str, tuple[Array, Array]]:
     }
     if sums["timed_ref_tokens"].any():
         edges, base_edges = (sums[f"{side}start_edges"] + sums[f"{side}end_edges"] for side in ("", BASE))
-        total, base_total = (
-            sums[f"{side}start_absolute_ms"] + sums[f"{side}end_absolute_ms"] for side in ("", BASE)
-        )
+        total, base_total = (sums[f"{side}start_absolute_ms"] + sums[f"{side}end_absolute_ms"] for side in ("", BASE))
         differences[_MAE] = (total - base_total, base_edges)
         differences[_OWN_MAE], differences[_BASE_MAE] = (total, edges), (base_total, base_edges)
         untimed, base_untimed = (sums[f"{side}hits"] - sums[f"{side}timed_hits"] for side in ("", BASE))
@@ -96,9 +71,7 @@ def _tally(by: Sequence[tuple[str, ...]], batch: pa.RecordBatch) -> Iterator[pa.
         rows = np.arange(len(batch)) if measure in (_WER, _COUNT) else timed_rows
         chosen = {name: column.take(to_arrow(rows)) for name, column in columns.items()}
         system = pc.binary_join_element_wise(strings([measure])[0], chosen["system"], strings([""])[0])
-        cluster = (
-            batch["cluster"].take(to_arrow(rows)) if measure in _TESTED else pa.nulls(len(rows), pa.string())
-        )
+        cluster = batch["cluster"].take(to_arrow(rows)) if measure in _TESTED else pa.nulls(len(rows), pa.string())
         slices = list(slices_of_rows(system, chosen, by))
         for sums in tallies.uncertainty(slices, cluster, numerator[rows], denominator[rows]):
             yield build_table(UNIT_SUMS, sums, len(sums["system"]))
@@ -147,9 +120,7 @@ class Gate:
         for row in comparisons.to_pylist():
             if row["slice"] not in GATED_SLICES:
                 continue
-            where = f"{row['system']}, " + (
-                "overall" if row["slice"] == ALL else f"{row['slice']} {row['value']}"
-            )
+            where = f"{row['system']}, " + ("overall" if row["slice"] == ALL else f"{row['slice']} {row['value']}")
             if _is_worse(row, "", self.max_regression):
                 failures.append(
                     f"{where}: wer is {row['delta']:.4f} above the baseline's (limit {self.max_regression:g})"
@@ -158,9 +129,7 @@ class Gate:
                 continue
             if _is_worse(row, "mae_", self.max_timing_regression):
                 limit = self.max_timing_regression
-                failures.append(
-                    f"{where}: mae_ms is {row['mae_delta']:.1f} above the baseline's (limit {limit:g})"
-                )
+                failures.append(f"{where}: mae_ms is {row['mae_delta']:.1f} above the baseline's (limit {limit:g})")
             elif _is_worse(row, "untimed_", 0):
                 failures.append(
                     f"{where}: {row['untimed_delta']:.1%} more of the words lack times than in the baseline"
@@ -172,9 +141,4 @@ class Gate:
 
 def _is_worse(row: dict, prefix: str, limit: float | None) -> bool:
     delta, p_value = row[f"{prefix}delta"], row[f"{prefix}p_value"]
-    return (
-        limit is not None
-        and delta is not None
-        and delta > limit
-        and (p_value is None or p_value < SIGNIFICANT)
-    )
+    return limit is not None and delta is not None and delta > limit and (p_value is None or p_value < SIGNIFICANT)

@@ -26,9 +26,7 @@ def in_order(table: pa.Table, *keys: str) -> pa.Table:
 
 def places_in(table: pa.Table, other: pa.Table, keys: Sequence[str] = SLICE_KEY) -> pa.Array:
     """For each row of `table`, the row of `other` with its key, or null."""
-    own, theirs = (
-        pc.binary_join_element_wise(*(t[key] for key in keys), strings(["\0\1"])[0]) for t in (table, other)
-    )
+    own, theirs = (pc.binary_join_element_wise(*(t[key] for key in keys), strings(["\0\1"])[0]) for t in (table, other))
     return one_chunk(pc.index_in(own, value_set=one_chunk(theirs)))
 
 
@@ -38,12 +36,7 @@ def is_overall(table: pa.Table) -> Array:
 
 
 def figure_tables(
-    plan: ScoringPlan,
-    date: datetime.date,
-    totals: pa.Table,
-    moments: pa.Table,
-    histogram: pa.Table,
-    same: bool,
+    plan: ScoringPlan, date: datetime.date, totals: pa.Table, moments: pa.Table, histogram: pa.Table, same: bool
 ) -> dict[str, pa.Table]:
     """`summary`, `slices`, `timing` and `timing_histogram`."""
     totals = in_order(totals, *SLICE_KEY)
@@ -79,15 +72,11 @@ def figure_tables(
                 "ref_tokens": said,
                 "hyp_tokens": heard,
             }
-            table = build_table(
-                SCHEMAS["timing"], keys | figures | precision_recall("", on_time, heard, said), size
-            )
+            table = build_table(SCHEMAS["timing"], keys | figures | precision_recall("", on_time, heard, said), size)
             timing.append(table.filter(to_arrow(sums["timed_utterances"] > 0)))
     overall = is_overall(totals)
     bins = {"system": histogram["system"], "error_ms": errors, "count": histogram["count"]}
-    bins_table = build_table(SCHEMAS["timing_histogram"], bins, len(errors)).filter(
-        to_arrow(is_overall(histogram))
-    )
+    bins_table = build_table(SCHEMAS["timing_histogram"], bins, len(errors)).filter(to_arrow(is_overall(histogram)))
     return {
         "summary": build_table(SCHEMAS["summary"], columns, size).filter(to_arrow(overall)),
         "slices": build_table(SCHEMAS["slices"], columns, size).filter(to_arrow(~overall)),
@@ -115,7 +104,5 @@ def keyword_table(counts: pa.Table) -> pa.Table:
     rates = precision_recall("", sums["hits"], sums["hyp_count"], sums["ref_count"])
     columns = {"system": counts["system"], "keyword": counts["keyword"], **sums, **rates}
     return build_table(
-        SCHEMAS["keywords"],
-        columns | {"sound_recall": ratio(sums["sound_hits"], sums["ref_count"])},
-        len(counts),
+        SCHEMAS["keywords"], columns | {"sound_recall": ratio(sums["sound_hits"], sums["ref_count"])}, len(counts)
     )

@@ -125,9 +125,7 @@ def _prepare_table(cursor: psycopg.Cursor, schema: str, table: str) -> None:
         cursor.execute(SQL("CREATE INDEX ON {} (run_id)").format(target))
         return
     if any(field.name not in present for field in fields[:2]):  # every version has had these
-        raise AsrevalError(
-            f"cannot publish: {schema}.{table} is not one of asreval's tables; choose another --schema"
-        )
+        raise AsrevalError(f"cannot publish: {schema}.{table} is not one of asreval's tables; choose another --schema")
     for field in fields:
         if field.name not in present:
             cursor.execute(SQL("ALTER TABLE {} ADD COLUMN {}").format(target, _definition(field)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -52,18 +53,14 @@ def compare_runs(
             f"{baseline.run_id} has {', '.join(sorted(theirs - ours))}. Score the baseline again with today's rules"
         )
     baseline_of, dropped = _pair_systems(run, baseline, systems, baseline_system)
-    rows, base_rows = (
-        LocalFrame(lambda names, side=side: side.read("utterances", names)) for side in (run, baseline)
-    )  # type: ignore[misc]
-    table = pair_with_baseline(rows, base_rows, baseline_of, charge_absent=True, extra=["ref_norm"]).table
+    rows, base_rows = (LocalFrame(partial(side.read, "utterances")) for side in (run, baseline))
+    table = pair_with_baseline(rows, base_rows, baseline_of, charge_absent=True, extra=["ref_norm"]).collect()
     is_absent = table["errors"].is_null()
     is_same = pc.equal(table["ref_norm"], table[BASE + "ref_norm"])
     table = table.drop_columns(BASE + "ref_norm")
     common = table.filter(is_same)
     if not len(common):
-        raise AsrevalError(
-            f"{run.run_id} and {baseline.run_id} have no utterance in common with the same reference"
-        )
+        raise AsrevalError(f"{run.run_id} and {baseline.run_id} have no utterance in common with the same reference")
 
     has_dataset = bool(pc.max(pc.binary_length(table["dataset"])).as_py())
     by = all_slices(baseline.settings["by"], baseline.settings["bins"], has_dataset)
@@ -79,17 +76,13 @@ def compare_runs(
     elif run.record["fingerprints"] != baseline.record["fingerprints"]:
         notes.append("The references changed, but not in the scored text of the rows that are compared.")
     if absent:
-        notes.append(
-            f"{absent:,} of the baseline's rows are not in this run; a gate counts them as all deletions."
-        )
+        notes.append(f"{absent:,} of the baseline's rows are not in this run; a gate counts them as all deletions.")
     charged = comparisons
     if absent and gate.is_set:
         charged = comparison_table(LocalFrame(table.filter(pc.or_kleene(is_absent, is_same))), by, labels)
     failures = gate.failures(charged)
     if gate.is_set:
-        failures += [
-            f"{system} was not scored; to leave it out, name the others with --system" for system in dropped
-        ]
+        failures += [f"{system} was not scored; to leave it out, name the others with --system" for system in dropped]
     return RunComparison(comparisons, _worst(common, worst), notes, failures)
 
 
@@ -98,14 +91,9 @@ def _pair_systems(
 ) -> tuple[dict[str, str], list[str]]:
     """The baseline of each system, and the baseline's systems that the run lacks."""
     ours, theirs = (side.read("summary", ["system"])["system"].to_pylist() for side in (run, baseline))
-    for wanted, side, names in (
-        (chosen, run, ours),
-        ([baseline_system] if baseline_system else [], baseline, theirs),
-    ):
+    for wanted, side, names in ((chosen, run, ours), ([baseline_system] if baseline_system else [], baseline, theirs)):
         if unknown := [name for name in wanted if name not in names]:
-            raise AsrevalError(
-                f"{side.run_id} has no system {unknown[0]!r}; its systems are {', '.join(names)}"
-            )
+            raise AsrevalError(f"{side.run_id} has no system {unknown[0]!r}; its systems are {', '.join(names)}")
     ours = list(chosen) or ours
     if baseline_system or len(ours) == len(theirs) == 1:
         return dict.fromkeys(ours, baseline_system or theirs[0]), []
@@ -121,12 +109,5 @@ def _worst(pairs: pa.Table, limit: int) -> pa.Table:
     pairs = pairs.select(["system", "dataset", "utt_id", "ref_norm", "errors", BASE + "errors"])
     pairs = pairs.append_column("change", pc.subtract(pairs["errors"], pairs[BASE + "errors"]))
     worse = pairs.filter(pc.greater(pairs["errors"], pairs[BASE + "errors"]))
-    order = [
-        ("change", "descending"),
-        ("system", "ascending"),
-        ("dataset", "ascending"),
-        ("utt_id", "ascending"),
-    ]
-    return (
-        worse.take(pc.select_k_unstable(worse, limit, order)) if len(worse) and limit else worse.slice(0, 0)
-    )
+    order = [("change", "descending"), ("system", "ascending"), ("dataset", "ascending"), ("utt_id", "ascending")]
+    return worse.take(pc.select_k_unstable(worse, limit, order)) if len(worse) and limit else worse.slice(0, 0)

@@ -23,9 +23,7 @@ _FIGURES = [
     *columns(_RATE, "match_precision", "match_recall", "match_f1"),
     *columns(_COUNT, "tolerance_ms", *TIMING_COUNTS, "start_edges", "end_edges"),
     *columns(_RATE, "on_time_precision", "on_time_recall", "on_time_f1", "timed_share", "mean_iou"),
-    *columns(
-        _RATE, *(f"{edge}{name}_ms" for edge in ("", "start_", "end_") for name in ("mae", "rmse", "bias"))
-    ),
+    *columns(_RATE, *(f"{edge}{name}_ms" for edge in ("", "start_", "end_") for name in ("mae", "rmse", "bias"))),
     *columns(_RATE, "median_error_ms", "p90_error_ms", "p99_error_ms"),
 ]
 
@@ -50,9 +48,7 @@ SCHEMAS: dict[str, pa.Schema] = {
         ]
     ),
     "timing_histogram": pa.schema([pa.field("system", _TEXT), *columns(_COUNT, "error_ms", "count")]),
-    "confusions": pa.schema(
-        [*columns(_TEXT, "system", "op", "ref_token", "hyp_token"), pa.field("count", _COUNT)]
-    ),
+    "confusions": pa.schema([*columns(_TEXT, "system", "op", "ref_token", "hyp_token"), pa.field("count", _COUNT)]),
     "keywords": pa.schema(
         [
             *columns(_TEXT, "system", "keyword"),

@@ -45,17 +45,13 @@ def _load(out: Location, run_id: str) -> Run | None:
     journal = read_journal(out, run_id)
     records = parquet.read_all(_files(out, run_id, "runs", journal), SCHEMAS["runs"]).to_pylist()
     if records and records[0]["schema_version"] > SCHEMA_VERSION:
-        raise AsrevalError(
-            f"the run {run_id!r} in {out} was written by a later version of asreval; upgrade to read it"
-        )
+        raise AsrevalError(f"the run {run_id!r} in {out} was written by a later version of asreval; upgrade to read it")
     return Run(out, run_id, records[0], journal) if records else None
 
 
 def list_runs(out: Location) -> list[Run]:
     """The finished runs, in the order in which they finished."""
-    listed = {
-        entry.base_name.removeprefix("run_id=") for entry in (out / "runs").entries() if not entry.is_file
-    }
+    listed = {entry.base_name.removeprefix("run_id=") for entry in (out / "runs").entries() if not entry.is_file}
     staged = {entry.base_name for entry in (out / STAGING).entries() if not entry.is_file}
     runs = [run for run_id in listed | staged if (run := _load(out, run_id))]
     if not runs:
@@ -69,7 +65,5 @@ def open_run(out: Location, run_id: str | None = None) -> Run:
         return run
     runs = list_runs(out)
     if run_id is not None:
-        raise AsrevalError(
-            f"{out} has no run {run_id!r}; the latest are {', '.join(run.run_id for run in runs[-5:])}"
-        )
+        raise AsrevalError(f"{out} has no run {run_id!r}; the latest are {', '.join(run.run_id for run in runs[-5:])}")
     return runs[-1]

@@ -18,9 +18,7 @@ _ONE_TOKEN_EACH = (
 )
 _PLAIN = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "`": "'", "−": "-", "‐": "-", "‑": "-", "⁄": "/", "〜": "~"}
 _SAME_CHARACTER = ("<wide>", "<narrow>", "<small>", "<font>", "<noBreak>", "<square>", "<vertical>")
-_LETTERS_WITHOUT_MARKS = str.maketrans(
-    {"ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "æ": "ae", "œ": "oe", "đ": "d"}
-)
+_LETTERS_WITHOUT_MARKS = str.maketrans({"ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "æ": "ae", "œ": "oe", "đ": "d"})
 
 
 class CharacterMap(dict[int, str]):
@@ -53,9 +51,7 @@ def half_width(character: str) -> str:
     category = unicodedata.category(character)
     is_radical = 0x2F00 <= ord(character) <= 0x2FDF
     is_letter_variant = category in ("Ll", "Lu", "Lt", "Lo", "Nl") or character in "ﾞﾟ"
-    if character not in "ำຳ" and (
-        decomposition.startswith(_SAME_CHARACTER) or is_letter_variant or is_radical
-    ):
+    if character not in "ำຳ" and (decomposition.startswith(_SAME_CHARACTER) or is_letter_variant or is_radical):
         character = unicodedata.normalize("NFKC", character)
     return _PLAIN.get(character, character)
 

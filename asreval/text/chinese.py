@@ -66,28 +66,18 @@ class Chinese:
         return "".join(characters), dropped
 
     def _is_protected(self, text: str, index: int) -> bool:
-        return (
-            text[index : index + 2] in self._protected
-            or text[max(index - 1, 0) : index + 1] in self._protected
-        )
+        return text[index : index + 2] in self._protected or text[max(index - 1, 0) : index + 1] in self._protected
 
     def _is_in_number(self, text: str, index: int) -> bool:
         if text[index] not in self._data["ambiguous_capitals"]:
             return True
-        before, after, beyond = (
-            text[max(index - 1, 0) : index],
-            text[index + 1 : index + 2],
-            text[index + 2 :][:1],
-        )
+        before, after, beyond = (text[max(index - 1, 0) : index], text[index + 1 : index + 2], text[index + 2 :][:1])
         shared, units = set(self._data["shared_numerals"]), set(self._data["money_units"])
         return (
             (before in self._everyday and not self._is_protected(text, index - 1))
             or (after in self._everyday and not self._is_protected(text, index + 1))
             or after in units
-            or (
-                after in shared
-                and (not beyond or beyond in units or beyond in self._everyday or beyond in shared)
-            )
+            or (after in shared and (not beyond or beyond in units or beyond in self._everyday or beyond in shared))
             or (before in shared and text[max(index - 2, 0)] in self._everyday and index > 1)
         )
 

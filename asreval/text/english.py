@@ -11,9 +11,7 @@ from asreval.text.profiles import Profile
 
 AMBIGUOUS_FILLERS = ("oh", "mm", "er")
 _DRAWN_OUT = re.compile(r"(.)\1+")
-_DIGIT_WORDS = frozenset(
-    ["oh", "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
-)
+_DIGIT_WORDS = frozenset(["oh", "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"])
 
 
 class English:
@@ -27,16 +25,12 @@ class English:
             from breame.data.spelling_constants import BRITISH_ENGLISH_SPELLINGS
 
             self._readings |= data["readings"]
-            british = {
-                word: us for word, us in BRITISH_ENGLISH_SPELLINGS.items() if word not in self._readings
-            }
+            british = {word: us for word, us in BRITISH_ENGLISH_SPELLINGS.items() if word not in self._readings}
             self._spellings = british | data["spellings"]
         if "contractions" in self._steps:
             self._readings |= data["contractions"]["whole"]
         self._all_fillers = frozenset(data["fillers"] + data["answer_fillers"])
-        self._fillers = {
-            word for step in ("fillers", "answer_fillers") if step in self._steps for word in data[step]
-        }
+        self._fillers = {word for step in ("fillers", "answer_fillers") if step in self._steps for word in data[step]}
         self._listed = self._spellings.keys() | self._readings.keys() | self._all_fillers
         self._filler_initials = {word[0] for word in self._all_fillers}
         self.function_words = frozenset(data["function_words"])
@@ -91,10 +85,7 @@ class English:
     @cached_property
     def _undrawn(self) -> dict[str, str]:
         """Fillers by their letters said once, so that "ummmm" is found."""
-        return {
-            _DRAWN_OUT.sub(r"\1", word): word
-            for word in sorted(self._all_fillers, key=lambda w: (-len(w), w))
-        }
+        return {_DRAWN_OUT.sub(r"\1", word): word for word in sorted(self._all_fillers, key=lambda w: (-len(w), w))}
 
     def _expanded(self, word: str) -> list[str]:
         if "contractions" not in self._steps:

@@ -51,9 +51,7 @@ class Lexicon:
         self.normalizer = Normalizer(profile, other_language)
         self._reads_numbers = "numbers" in profile.steps
         self.pieces = GrowingColumns(first=np.int32, count=np.int32, flags=np.int16)
-        self.spans = GrowingColumns(
-            form=np.int32, start=np.int32, end=np.int32
-        )  # bytes from the piece's start
+        self.spans = GrowingColumns(form=np.int32, start=np.int32, end=np.int32)  # bytes from the piece's start
         self.forms = GrowingColumns(
             first=np.int32, count=np.int32, kind=np.int8, soft=bool, wants=np.int64, offers=np.int64
         )
@@ -128,9 +126,7 @@ class Lexicon:
         piece = self._piece_ids.get((stretch, language))
         if piece is None:
             text = stretch.decode()
-            piece = self._piece_ids[stretch, language] = self._store(
-                text, self.normalizer.read(text, language), 0
-            )
+            piece = self._piece_ids[stretch, language] = self._store(text, self.normalizer.read(text, language), 0)
         return piece
 
     def _add_piece(self, piece: bytes) -> int:
@@ -161,9 +157,7 @@ class Lexicon:
         if text.isascii() and (word := text.rstrip(_AFTER_A_WORD)).isalpha():
             return self._word_flags(word)
         flags = Flag.NUMBER_CONTEXT * (self._reads_numbers and is_number_context(text.casefold()))
-        last_opening, last_closing = (
-            max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS)
-        )
+        last_opening, last_closing = (max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS))
         has_han = any(map(is_han, text))
         for flag, holds in (
             (Flag.DIGIT, self._reads_numbers and DIGIT.search(text)),
@@ -207,19 +201,13 @@ class Lexicon:
         wants = self._wants(form) if form.kind or form.others or self._phrase_tokens else 0
         self.has_readings |= bool(wants)
         # A hit on a soft form is no proof of where the two sides correspond.
-        soft = (
-            bool(wants)
-            or len(tokens) != 1
-            or (self._reads_numbers and (tokens == ("and",) or is_numeral(*tokens)))
-        )
+        soft = bool(wants) or len(tokens) != 1 or (self._reads_numbers and (tokens == ("and",) or is_numeral(*tokens)))
         self.forms.append((first, len(tokens), form.kind, soft, wants, offers))
         return form.id
 
     def _wants(self, form: Form) -> int:
         """Bits for the tokens that the other side must offer for a second look at this form to be of use."""
-        if form.kind in (Kind.NUMBER, Kind.ALTERNATIVES, Kind.UNCLEAR) or self._phrase_tokens.intersection(
-            form.tokens
-        ):
+        if form.kind in (Kind.NUMBER, Kind.ALTERNATIVES, Kind.UNCLEAR) or self._phrase_tokens.intersection(form.tokens):
             return ANY_CUE
         wants = 0
         for reading in form.others:

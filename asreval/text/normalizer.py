@@ -17,9 +17,7 @@ DIGIT = re.compile("[0-9¼-¾⅐-⅞]")
 OPENING_BRACKETS, CLOSING_BRACKETS = "[<(【", "]>)】"
 
 _PLAIN_WORD = re.compile(r"([A-Za-z]+)[,.?!]? ?")
-_ALTERNATIVES = re.compile(
-    f"{alternatives.BEGIN}([^{alternatives.BEGIN}{alternatives.END}]*){alternatives.END}"
-)
+_ALTERNATIVES = re.compile(f"{alternatives.BEGIN}([^{alternatives.BEGIN}{alternatives.END}]*){alternatives.END}")
 _MARKERS = alternatives.BEGIN + alternatives.OR + alternatives.END
 _FIRST_OPTION = re.compile(rf"[^\s{_MARKERS}]([^{_MARKERS}]*[^\s{_MARKERS}])?")
 _BRACKETED = re.compile(r"<\|[^|<>]{0,30}\|>|[\[<(【]([^][<>()【】]{1,40})[]>)】]")
@@ -101,9 +99,7 @@ class Normalizer:
         return self._variant(("kept", filler), Form(filler.others[0], others=filler.others[1:]))
 
     def silenced(self, form: Form, is_filler: bool = True) -> Form:
-        return self._variant(
-            ("silent", form), replace(form.as_filler(), kind=Kind.FILLER if is_filler else Kind.WORD)
-        )
+        return self._variant(("silent", form), replace(form.as_filler(), kind=Kind.FILLER if is_filler else Kind.WORD))
 
     def _variant(self, key: object, form: Form) -> Form:
         return self._variants.setdefault(key, form)
@@ -188,12 +184,7 @@ class Normalizer:
                 yield self.word(written.replace("[", "").replace("]", "")), offset + start, offset + stop
             elif "-" in written and not (self.english and self.english.is_one_word(written)):
                 yield from self._hyphenated(written, offset + start)
-            elif (
-                start
-                and self.english
-                and self.english.is_clitic(text[start - 1 : stop])
-                and shapes[stop:][:1] != "'"
-            ):
+            elif start and self.english and self.english.is_clitic(text[start - 1 : stop]) and shapes[stop:][:1] != "'":
                 yield self.word(text[start - 1 : stop]), offset + start - 1, offset + stop
             else:
                 yield self.word(written), offset + start, offset + stop

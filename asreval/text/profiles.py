@@ -86,9 +86,7 @@ def _rules_digest() -> str:
             return b"".join(map(contents, sorted(entry.iterdir(), key=lambda child: child.name)))
         return entry.read_bytes().replace(b"\r\n", b"\n") if entry.name.endswith((".py", ".toml")) else b""
 
-    return hashlib.sha256(contents(files("asreval.text")) + contents(files("asreval.scoring"))).hexdigest()[
-        :12
-    ]
+    return hashlib.sha256(contents(files("asreval.text")) + contents(files("asreval.scoring"))).hexdigest()[:12]
 
 
 def read_toml(path: "str | os.PathLike[str]") -> dict[str, Any]:
@@ -135,9 +133,7 @@ def _custom(settings: Mapping[str, Any]) -> Profile:
     if unknown := sorted(set(switches) - set(STEPS)):
         raise UsageError(f"unknown step {unknown[0]!r}; the steps are {', '.join(STEPS)}")
     groups = settings.get("equivalences", [])
-    if not isinstance(groups, list | tuple) or any(
-        len(_texts(group, "an equivalence")) < 2 for group in groups
-    ):
+    if not isinstance(groups, list | tuple) or any(len(_texts(group, "an equivalence")) < 2 for group in groups):
         raise UsageError('equivalences must be lists of two or more phrases, such as [["wifi", "wireless"]]')
     return replace(
         base,
@@ -149,8 +145,6 @@ def _custom(settings: Mapping[str, Any]) -> Profile:
 
 
 def _texts(value: Any, what: str) -> tuple[str, ...]:
-    if not isinstance(value, list | tuple) or not all(
-        isinstance(item, str) and item.strip() for item in value
-    ):
+    if not isinstance(value, list | tuple) or not all(isinstance(item, str) and item.strip() for item in value):
         raise UsageError(f"{what} must be a list of words or phrases, not {value!r}")
     return tuple(value)

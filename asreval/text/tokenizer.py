@@ -135,9 +135,7 @@ def _read_in_context(
         if present & opens and present & closes:
             starts, closings = (flags & opens).nonzero()[0], (flags & closes).nonzero()[0]
             ends = closings.take(closings.searchsorted(starts, "right"), mode="clip")
-            closed = (
-                (ends > starts) & (ends <= starts + reach) & (ends < row_ends[row_ends.searchsorted(starts)])
-            )
+            closed = (ends > starts) & (ends <= starts + reach) & (ends < row_ends[row_ends.searchsorted(starts)])
             found.append((starts[closed], ends[closed] + 1))
     if not found:
         return
@@ -197,9 +195,7 @@ def _drop_own_fillers(lexicon: Lexicon, forms: Array) -> None:
         for start in starts.tolist():
             stretch = slice(start, start + len(phrase))
             nearby = [lexicon.token_list[word] or " " for word in words[max(start - 2, 0) : stretch.stop + 2]]
-            if not words[stretch].all() or (
-                chinese and chinese.is_inside_word(nearby, min(start, 2), len(phrase))
-            ):
+            if not words[stretch].all() or (chinese and chinese.is_inside_word(nearby, min(start, 2), len(phrase))):
                 continue
             for place in places[stretch].tolist():
                 forms[place] = lexicon.form_id(lexicon.normalizer.silenced(lexicon.form_list[forms[place]]))

@@ -12,11 +12,7 @@ _MOST_LABELS = 9
 
 
 def line_chart(
-    labels: Sequence[str],
-    lines: Sequence[Line],
-    y_label: Callable[[float], str],
-    width: int,
-    dots: bool = True,
+    labels: Sequence[str], lines: Sequence[Line], y_label: Callable[[float], str], width: int, dots: bool = True
 ) -> Markup:
     """Lines are broken where a value is None, and the scale starts at zero."""
     highest = max((value for line in lines for value in line if value is not None), default=0)

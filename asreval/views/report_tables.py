@@ -65,12 +65,8 @@ def slice_breakdowns(run: Run, systems: Sequence[str]) -> tuple[list[Breakdown],
             own = own.filter(pc.greater(own["ref_tokens"], 0))
         breakdown = _breakdown(name, own, "value", "errors", _MOST_VALUES)
         if breakdown.total <= _MOST_VALUES:
-            breakdown.rows = {
-                value: breakdown.rows[value] for value in sorted(breakdown.rows, key=slice_order)
-            }
-        shown = pc.and_(
-            pc.equal(changes["slice"], name), pc.is_in(changes["value"], strings([*breakdown.rows]))
-        )
+            breakdown.rows = {value: breakdown.rows[value] for value in sorted(breakdown.rows, key=slice_order)}
+        shown = pc.and_(pc.equal(changes["slice"], name), pc.is_in(changes["value"], strings([*breakdown.rows])))
         for change in changes.filter(shown).to_pylist():
             if row := breakdown.rows[change["value"]].get(change["system"]):
                 row["change"] = change
@@ -88,9 +84,7 @@ def keyword_breakdown(run: Run, systems: Sequence[str]) -> tuple[Breakdown, dict
     for system in systems:
         own = table.select(counts).filter(pc.equal(table["system"], system))
         totals[system] = {name: pc.sum(own[name], min_count=0).as_py() for name in counts}
-    return _breakdown(
-        "keyword", table.append_column("faults", faults), "keyword", "faults", _MOST_KEYWORDS
-    ), totals
+    return _breakdown("keyword", table.append_column("faults", faults), "keyword", "faults", _MOST_KEYWORDS), totals
 
 
 def _breakdown(name: str, table: pa.Table, key: str, weight: str, most: int) -> Breakdown:

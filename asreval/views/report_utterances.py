@@ -85,10 +85,7 @@ def _entry(stack: Stack, systems: Sequence[str]) -> dict[str, Any]:
         "note": ", ".join(filter(None, notes)),
         "errors": max(row["errors"] for row in stack.rows),
         "mae": max(row["mae_ms"] or 0 for row in stack.rows),
-        "lines": [
-            {**line, "cells": [_cell(column[index]) for column in columns]}
-            for index, line in enumerate(lines)
-        ],
+        "lines": [{**line, "cells": [_cell(column[index]) for column in columns]} for index, line in enumerate(lines)],
     }
 
 

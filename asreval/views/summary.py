@@ -30,9 +30,7 @@ class Section:
     text_columns: int = 1
 
     @classmethod
-    def of(
-        cls, rows: Sequence[Row], columns: Mapping[str, Callable[[Row], str]], text_columns: int = 1
-    ) -> "Section":
+    def of(cls, rows: Sequence[Row], columns: Mapping[str, Callable[[Row], str]], text_columns: int = 1) -> "Section":
         return cls(list(columns), [[cell(row) for cell in columns.values()] for row in rows], text_columns)
 
     def text(self) -> str:
@@ -75,9 +73,7 @@ def comparison_section(comparisons: pa.Table) -> Section:
     if any(row["mae_delta"] is not None for row in rows):
         columns |= {"MAE change ms": _cell("mae_delta", "+.1f"), "MAE p": _cell("mae_p_value", ".3f")}
     return Section.of(
-        _informative(rows) if len(rows) <= _MOST_SLICES else [r for r in rows if r["slice"] == "all"],
-        columns,
-        4,
+        _informative(rows) if len(rows) <= _MOST_SLICES else [r for r in rows if r["slice"] == "all"], columns, 4
     )
 
 
@@ -100,10 +96,7 @@ def slice_order(value: str) -> tuple[float, str]:
 
 
 def _sections(tables: Mapping[str, pa.Table]) -> Iterator[Section | str]:
-    summary, run = (
-        tables["summary"].to_pylist(),
-        tables["runs"].select(["profile", "cluster_by"]).to_pylist()[0],
-    )
+    summary, run = (tables["summary"].to_pylist(), tables["runs"].select(["profile", "cluster_by"]).to_pylist()[0])
     system = {"system": _cell("system")}
     sizes = {"utterances": _cell("utterances", ","), "tokens": _cell("ref_tokens", ",")}
     columns = system | _rate_columns(summary)
@@ -123,9 +116,7 @@ def _sections(tables: Mapping[str, pa.Table]) -> Iterator[Section | str]:
     elif slices := _informative(tables["slices"].to_pylist()):
         slices.sort(key=lambda row: (row["slice"], slice_order(row["value"]), row["system"]))
         yield Section.of(
-            slices,
-            {name: _cell(name) for name in ("slice", "value")} | system | _rate_columns(slices) | sizes,
-            3,
+            slices, {name: _cell(name) for name in ("slice", "value")} | system | _rate_columns(slices) | sizes, 3
         )
     if len(tables["comparisons"]):
         yield comparison_section(tables["comparisons"])
@@ -137,9 +128,7 @@ def _sections(tables: Mapping[str, pa.Table]) -> Iterator[Section | str]:
         if row[name]
     ]
     notes += [
-        f"{row['system']}: {row['bad_times']:,} words have impossible times."
-        for row in timed
-        if row["bad_times"]
+        f"{row['system']}: {row['bad_times']:,} words have impossible times." for row in timed if row["bad_times"]
     ]
     if not summary[0]["same_utterances"]:
         notes.append("The systems cover different utterances or references; comparisons use the common ones.")
@@ -157,9 +146,7 @@ def summary_text(tables: Mapping[str, pa.Table]) -> str:
 
 def summary_html(tables: Mapping[str, pa.Table]) -> str:
     parts = _sections(tables)
-    return "".join(
-        f"<pre>{html.escape(part)}</pre>" if isinstance(part, str) else part.html() for part in parts
-    )
+    return "".join(f"<pre>{html.escape(part)}</pre>" if isinstance(part, str) else part.html() for part in parts)
 
 
 def gate_text(failures: Sequence[str]) -> str:

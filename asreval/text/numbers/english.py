@@ -22,10 +22,7 @@ from asreval.text.numbers.forms import (
 from asreval.text.numbers.tables import either, say
 from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, optional
 
-_HALVES = {
-    "a": "a m|am|in the morning",
-    "p": "p m|pm|in the afternoon|in the evening|at night",
-}
+_HALVES = {"a": "a m|am|in the morning", "p": "p m|pm|in the afternoon|in the evening|at night"}
 _NAMED_MINUTES = {15: "quarter|a quarter", 30: "half"}
 # What a letter or a digit between two others may stand for: 2x8, B2B.
 _INFIXES = {"x": "by|times", "2": "to"}
@@ -44,9 +41,7 @@ def _date(date: Date) -> Pattern:
     if date.day_first:
         orders.reverse()
     if not date.month_written:
-        fields = [
-            (allowed(numerals.OH) if n < 10 else NOTHING, numerals.small(n)) for n in (date.month, date.day)
-        ]
+        fields = [(allowed(numerals.OH) if n < 10 else NOTHING, numerals.small(n)) for n in (date.month, date.day)]
         orders.append(tuple(fields[::-1] if date.day_first else fields))
     return Choice(*orders), year
 
@@ -77,9 +72,7 @@ def _time_of_day(clock: Clock) -> Pattern:
     hours = [numerals.small(hour), *([_on_the_dial(hour)] if not 0 < hour <= 12 else [])]
     said_hour = either(*hours, *([numerals.pair(hour)] if hour < 10 else []))
     if not minute:
-        options: list[Pattern] = [
-            (said_hour, say("|o'clock" if clock.half else "o'clock||hundred|hundred hours"))
-        ]
+        options: list[Pattern] = [(said_hour, say("|o'clock" if clock.half else "o'clock||hundred|hundred hours"))]
         if hour == 12 and clock.half != "a":
             options.append(say("noon|twelve noon|midday"))
         if hour in (0, 24) or (hour == 12 and clock.half != "p"):

@@ -95,11 +95,7 @@ def _figure(amount: Amount) -> Pattern:
     if amount.grouped or before_noun:
         reading = numerals.cardinal(whole)
     else:
-        reading = (
-            Choice(numerals.cardinal(whole), numerals.code(whole))
-            if whole[0] == "0"
-            else numerals.integer(whole)
-        )
+        reading = Choice(numerals.cardinal(whole), numerals.code(whole)) if whole[0] == "0" else numerals.integer(whole)
     return either(reading, *_in_scales(whole))
 
 
@@ -227,9 +223,7 @@ def common_default(amount: Amount) -> tuple[str, ...] | None:
         return None
     if (currency and (written != "$" or (decimals and not magnitude))) or 0 < len(magnitude) < 4:
         return None
-    tokens = (
-        numerals.year_tokens(whole) if role == "year" and len(whole) == 4 else numerals.cardinal_tokens(whole)
-    )
+    tokens = numerals.year_tokens(whole) if role == "year" and len(whole) == 4 else numerals.cardinal_tokens(whole)
     if decimals:
         tokens += ("point", *map(numerals.digit_names().__getitem__, decimals))
     if magnitude:

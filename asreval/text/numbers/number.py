@@ -2,15 +2,7 @@
 
 from collections.abc import Iterator
 
-from asreval.text.numbers import (
-    chinese,
-    chinese_amounts,
-    english,
-    english_amounts,
-    other_languages,
-    scanner,
-    tables,
-)
+from asreval.text.numbers import chinese, chinese_amounts, english, english_amounts, other_languages, scanner, tables
 from asreval.text.numbers.forms import Amount, Form, Name, value_of
 from asreval.text.patterns import Pattern, default_reading
 

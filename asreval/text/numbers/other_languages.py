@@ -16,9 +16,7 @@ _LONGEST_CARDINAL = 15
 @cache
 def _figure(group: str, point: str) -> re.Pattern[str]:
     # The other mark is a decimal point too where it cannot be grouping thousands.
-    return re.compile(
-        rf"([1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+(?![0-9])|[0-9]+)(?:[{point}{group}]([0-9]+))?"
-    )
+    return re.compile(rf"([1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+(?![0-9])|[0-9]+)(?:[{point}{group}]([0-9]+))?")
 
 
 def scan(text: str, language: str) -> Iterator[tuple[int, int, Form, str]]:
@@ -65,11 +63,7 @@ def _read_amount(amount: Amount, language: str) -> "Pattern | None":
     whole, decimals = amount.whole or "0", amount.decimals
     if amount.fraction or not amount.bare or not _spelled(1, language):
         return None
-    if (
-        len(whole) > _LONGEST_CARDINAL
-        or (whole[0] == "0" and len(whole) > 1)
-        or (amount.sign and whole == "0")
-    ):
+    if len(whole) > _LONGEST_CARDINAL or (whole[0] == "0" and len(whole) > 1) or (amount.sign and whole == "0"):
         head = () if amount.sign else tuple(t for digit in whole for t in _spelled(int(digit), language))
     else:
         head = _spelled(int(amount.sign + whole), language)

@@ -76,9 +76,7 @@ def opening(text: str, floor: int, index: int) -> Opening:
     """Look left from the first digit at `index`, no further than `floor`."""
     if index == floor:
         return Opening(index)
-    point = text[index - 1] == "." and not (
-        index > 1 and (text[index - 2].isalnum() or text[index - 2] in ".%)")
-    )
+    point = text[index - 1] == "." and not (index > 1 and (text[index - 2].isalnum() or text[index - 2] in ".%)"))
     start, sign, currency = index - point, "", ""
     if _is_minus(text, floor, start - 1):
         start, sign = start - 1, "-"

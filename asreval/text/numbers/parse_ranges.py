@@ -17,9 +17,7 @@ def _shared(low: Amount, high: Amount) -> Amount:
     if low.role != "code" and not low.bare:
         return low._replace(role="")
     same_shape = len(low.whole) == len(high.whole) and not (low.decimals or low.fraction or low.grouped)
-    return (
-        low._replace(role=high.role) if high.role == "count" or (high.role == "year" and same_shape) else low
-    )
+    return low._replace(role=high.role) if high.role == "count" or (high.role == "year" and same_shape) else low
 
 
 def parse_range(text: str, low: Amount, end: int, language: str) -> tuple[Range, int, str] | None:
@@ -30,9 +28,7 @@ def parse_range(text: str, low: Amount, end: int, language: str) -> tuple[Range,
         return None
     floor = after_space(text, at + 1)
     # "5 -3" is two numbers, and "5: 3" no score.
-    if (connector == "-" and at > end and floor == at + 1) or (
-        connector == ":" and at == end and floor > at + 1
-    ):
+    if (connector == "-" and at > end and floor == at + 1) or (connector == ":" and at == end and floor > at + 1):
         return None
     index = next((i for i in range(floor, min(floor + 6, len(text))) if "0" <= text[i] <= "9"), None)
     if index is None:
@@ -46,8 +42,7 @@ def parse_range(text: str, low: Amount, end: int, language: str) -> tuple[Range,
     if in_word(text, stop) or (connector in "到至" and (high.unit != "%" or low.unit not in ("", "%"))):
         return None
     if all(
-        a.bare and not (a.role or a.power or a.decimals or a.grouped) and is_recent_year(a.whole)
-        for a in (low, high)
+        a.bare and not (a.role or a.power or a.decimals or a.grouped) and is_recent_year(a.whole) for a in (low, high)
     ):
         high = high._replace(role="year")
     repeated = bool(low.unit or low.magnitude or (low.currency and index > floor and not high.magnitude))

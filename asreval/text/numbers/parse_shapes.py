@@ -86,9 +86,7 @@ def with_short_dates(written: str, form: Form) -> Form:
     else:
         padded = first[0] == "0" or second[0] == "0"
         days = _dates(("", first, second, False), ("", second, first, True))
-        dates = (
-            days if separator == "/" or (len(first + second) == 4 and (padded or separator == "-")) else []
-        )
+        dates = days if separator == "/" or (len(first + second) == 4 and (padded or separator == "-")) else []
         likely = first[0] == "0" and len(first) == 2
     if not dates:
         return form
@@ -177,6 +175,4 @@ def parse_decade(text: str, index: int, language: str) -> Parsed:
     decade, seconds = Decade(digits), Amount(digits, unit="s")
     if "'" in match[0]:
         return decade, match.end()
-    return AnyOf(
-        (seconds, decade) if language == "zh" and len(digits) == 2 else (decade, seconds)
-    ), match.end()
+    return AnyOf((seconds, decade) if language == "zh" and len(digits) == 2 else (decade, seconds)), match.end()

@@ -7,14 +7,7 @@ from functools import cache
 from asreval.text.numbers import parse_shapes as shapes
 from asreval.text.numbers import tables
 from asreval.text.numbers.forms import Amount, AnyOf, Form, Joined, Name, Signed
-from asreval.text.numbers.neighbours import (
-    before_space,
-    in_word,
-    is_digit,
-    is_letter,
-    word_end,
-    word_start,
-)
+from asreval.text.numbers.neighbours import before_space, in_word, is_digit, is_letter, word_end, word_start
 from asreval.text.numbers.parse_amounts import Opening, opening, parse_amount
 from asreval.text.numbers.parse_ranges import parse_range
 from asreval.text.numbers.tables import FIRST_HAN, VULGAR_FRACTIONS
@@ -108,10 +101,7 @@ def _parse(text: str, floor: int, index: int, stop: int, language: str) -> Found
         if stop < len(text) and not left.point and (parsed := _shape(text, index, stop, language)):
             form, end = parsed
             if in_word(text, end):
-                form, end = (
-                    Joined(form, Name(text[end : word_end(text, end)].casefold())),
-                    word_end(text, end),
-                )
+                form, end = (Joined(form, Name(text[end : word_end(text, end)].casefold())), word_end(text, end))
             return left.start, end, Signed("-", False, form) if left.sign else form, ""
     return _amount(text, index, left, language)
 
@@ -127,9 +117,7 @@ def _connector(text: str, floor: int, index: int) -> tuple[int, int] | None:
     if symbol == "-" and text[at - 1] == " " and text[at + 1] != " ":
         return None
     # 3月-5月 and 9 a.m. - 5 p.m. are ranges too.
-    if between not in ("", ".") and not (
-        symbol in "-–—~" and min(between) >= FIRST_HAN and _is_noun(between)
-    ):
+    if between not in ("", ".") and not (symbol in "-–—~" and min(between) >= FIRST_HAN and _is_noun(between)):
         return None
     return None if symbol == ":" and text[at + 1] == " " else (at, at + 1)
 
@@ -148,9 +136,12 @@ def _with_sign(text: str, floor: int, found: Found) -> Found:
         symbol = text[stop - size : stop] if stop - size >= floor else ""
         if symbol != "-" and symbol in tables.symbols("signs"):
             # C++ 11, C# 7, and arrows.
-            if (in_word(text, stop - size - 1) and symbol[-1] in "+#~.") or text[
-                stop - size - 1 : stop - size
-            ] in ("+", "-", "=", ">"):
+            if (in_word(text, stop - size - 1) and symbol[-1] in "+#~.") or text[stop - size - 1 : stop - size] in (
+                "+",
+                "-",
+                "=",
+                ">",
+            ):
                 break
             return stop - size, end, Signed(symbol, False, form), currency
     return found

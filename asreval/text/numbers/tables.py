@@ -110,10 +110,7 @@ def _units() -> dict[str, Unit]:
     units = {spelling: Unit(*row) for spellings, row in rows.items() for spelling in spellings.split()}
     for length in word_list("lengths", "numbers_units"):
         english, chinese = units[length].english.split("|")[0], units[length].chinese.split("|")
-        for marks, before, after, han in (
-            ("²2", "square", "squared", "平方"),
-            ("³3", "cubic", "cubed", "立方"),
-        ):
+        for marks, before, after, han in (("²2", "square", "squared", "平方"), ("³3", "cubic", "cubed", "立方")):
             names = [han + name for name in chinese if name not in ("分钟", "寸")]
             if length == "m":
                 names += [han, "平米", "平"] if han == "平方" else [han, "方"]
@@ -143,8 +140,6 @@ def context_words() -> frozenset[str]:
     entries |= {*symbols("signs"), *symbols("connectors")}
     for key in ("measure_words", "calendar_words", "code_cues", "context"):
         entries |= word_list(key)
-    pieces = {
-        piece for entry in entries for piece in (entry if entry[0] >= FIRST_HAN else [entry.casefold()])
-    }
+    pieces = {piece for entry in entries for piece in (entry if entry[0] >= FIRST_HAN else [entry.casefold()])}
     pieces |= {piece.removesuffix(".") for piece in pieces if piece[:-1].isalpha()}  # words are looked up bare
     return frozenset(pieces - word_list("attached_only", "numbers_units"))
