@@ -109,12 +109,10 @@ def table_shard(engine: Engine, name: str, table: pa.Table) -> Shard:
 
 
 def _spark_shard(name: str, data: Any) -> Shard:
-    from pyspark.sql.functions import monotonically_increasing_id
-
     from asreval.engines.spark_frame import SparkFrame
 
-    numbered = SparkFrame(data.withColumn(ROW_NUMBER, monotonically_increasing_id() + 1))
-    return Shard(name, SparkFrame(data).schema, numbered.select)
+    frame = SparkFrame(data)
+    return Shard(name, frame.schema, frame.numbered().select)
 
 
 def _parquet_shards(engine: Engine, name: str, files: list[InputFile], side: Side, options: ReadOptions) -> list[Shard]:

@@ -14,7 +14,7 @@ import psutil
 
 OUT = "{out}"  # in a command, stands for a fresh folder
 _LONG_SECONDS = 8  # anything quicker is run three times, and its best time kept
-_SAMPLE_SECONDS = 0.25
+_SAMPLE_SECONDS = 1.0
 
 
 @dataclass(frozen=True, order=True)
@@ -38,7 +38,8 @@ def _once(command: list[str], watch_memory: bool) -> Cost:
         process = subprocess.Popen([part.replace(OUT, f"{folder}/out") for part in command], stdout=log, stderr=log)
         while watch_memory and process.poll() is None:
             peak = max(peak, _memory(process.pid))
-            time.sleep(_SAMPLE_SECONDS)
+            with suppress(subprocess.TimeoutExpired):  # looking costs time too, so it slows as the run goes on
+                process.wait(min(0.02 + (time.perf_counter() - started) / 10, _SAMPLE_SECONDS))
         status = process.wait()
         seconds = time.perf_counter() - started
         log.seek(0)

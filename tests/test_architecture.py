@@ -17,6 +17,7 @@ LAYERS = [
     {"formats"},
     {"scoring"},
     {"text"},
+    {"values"},
     {"storage", "arrays"},
     {"errors"},
 ]

@@ -134,7 +134,8 @@ def test_check(tmp_path, capsys, text, rules):
 
 def test_converted_files_score_as_the_originals_do(tmp_path, capsys):
     (tmp_path / "r.stm").write_text(
-        "rec A ann 0 2 { okay / right } we (uh) go\nrec A ann 2 3 ignore_time_segment_in_scoring\nrec A bob 3 5 stop now\n"
+        "rec A ann 0 2 { okay / right } we (uh) go\n"
+        "rec A ann 2 3 ignore_time_segment_in_scoring\nrec A bob 3 5 stop now\n"
     )
     (tmp_path / "h.ctm").write_text(
         "".join(f"rec a {at * 0.6} 0.2 {word}\n" for at, word in enumerate(["right", "we", "go", ".", "x", "stop"]))

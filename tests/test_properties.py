@@ -13,12 +13,12 @@ from asreval.scoring.explaining import normalize_texts
 from asreval.text import alternatives
 from asreval.text.profiles import load_profile
 
-PIECES = [
-    *["2020", "twenty", "two", "thousand", "and", "oh", "five", "5", "$1.50", "3:30", "330", "%", "-", ".", ",", "'", "*", "{", "}", "[", "]", "<", ">", "(", ")", "a", "s", "r", "asr", "way", "away"],
-    *["he's", "has", "um", "ER", "mm", "uh-huh", "the", "touch", "tone", "touchtone", "Q4", "$5", "to", "5%", "年", "million", "March", "1st", "&", "+", "/", "½", "²", "’s", "<unk>", "[noise]"],
-    *["二", "两", "千", "零", "幺", "点", "年", "金", "额", "嗯", "什", "么", "哈", "儿", "陆", "拾", "著", "乾", "語", "１", "，", "𠮷", "が", "́", "\u200d", "\x00", "\n", "ß", "İ", "😊"],
-    *(alternatives.BEGIN, alternatives.OR, alternatives.END),
-]
+WORDS = """
+    2020 twenty two thousand and oh five 5 $1.50 3:30 330 % - . , ' * { } [ ] < > ( ) a s r asr way away
+    he's has um ER mm uh-huh the touch tone touchtone Q4 $5 to 5% million March 1st & + / ½ ² ’s <unk> [noise]
+    二 两 千 零 幺 点 年 金 额 嗯 什 么 哈 儿 陆 拾 著 乾 語 １ ， 𠮷 が \u0301 \u200d \0 ß İ 😊
+"""
+PIECES = [*WORDS.split(), "\n", alternatives.BEGIN, alternatives.OR, alternatives.END]
 tricky = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " ", " "])), max_size=12).map(
     lambda pairs: "".join(piece + space for piece, space in pairs)
 )

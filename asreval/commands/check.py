@@ -12,7 +12,8 @@ from asreval.engines.local import LocalEngine
 from asreval.manifest import build_manifest
 from asreval.scoring.annotation import findings
 from asreval.scoring.batch import in_parts
-from asreval.scoring.rows import Rows, filled
+from asreval.scoring.rows import Rows
+from asreval.values import filled
 from asreval.views.terminal import printable
 
 

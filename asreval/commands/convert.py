@@ -15,8 +15,9 @@ from asreval.formats.columns import Side, find_roles
 from asreval.formats.reading import with_notes
 from asreval.inputs import open_input
 from asreval.manifest import build_manifest
-from asreval.scoring.rows import VARIANT, as_floats
+from asreval.scoring.rows import VARIANT
 from asreval.storage import locate
+from asreval.values import as_floats
 
 _CARRIED = ("speaker", "recording")
 

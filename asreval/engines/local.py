@@ -1,7 +1,9 @@
 """The engine that works in this process, on Arrow tables, with a forked worker for each core."""
 
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate, chain, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -21,11 +23,12 @@ from asreval.engines.frames import (
     summed,
     with_sums_merged,
 )
+from asreval.engines.row_files import WRITTEN, accept, with_rows_written
 from asreval.engines.workers import core_count, in_workers
 from asreval.formats import parquet
 from asreval.formats.columns import ColumnPath
-from asreval.scoring.rows import as_text
 from asreval.storage import InputFile, Location, locate
+from asreval.values import as_text
 
 _SMALLEST_TASK_BYTES = 1_500_000  # below this a worker costs more than it saves
 _LARGEST_TASK_BYTES = 32_000_000
@@ -167,22 +170,21 @@ class LocalEngine:
     def split(
         self, frame: LocalFrame, function: SplitFunction, outputs: Outputs, folder: Location | None
     ) -> dict[str, Frame]:
-        def work(part: pa.Table) -> list[tuple[str, pa.Table | pa.Buffer]]:
-            found: dict[str, list[pa.Table]] = {}
-            for name, table in with_sums_merged(function, part.combine_chunks().to_batches(), outputs):
-                found.setdefault(name, []).append(table)
-            tables = [(name, pa.concat_tables(parts)) for name, parts in found.items()]
-            # Workers encode, and this process writes: the clients of object stores do not survive a fork.
-            return [(name, parquet.encode(t) if folder and name in outputs.rows else t) for name, t in tables]
+        # The clients of object stores do not survive a fork, so only this process writes to them.
+        workers_folder = folder if folder and folder.is_local else None
 
+        def work(part: pa.Table) -> list[tuple[str, pa.Table]]:
+            tables = with_sums_merged(function, part.combine_chunks().to_batches(), outputs)
+            return list(with_rows_written(tables, outputs.rows, workers_folder) if workers_folder else tables)
+
+        tables: Iterable[tuple[str, pa.Table]] = chain.from_iterable(in_workers(work, _tasks(frame.table)))
         schemas = {**outputs.rows, **outputs.sums}
         results = {name: [pa.Table.from_batches([], schema)] for name, schema in schemas.items()}
-        for index, result in enumerate(in_workers(work, _tasks(frame.table))):
-            for name, content in result:
-                if folder and isinstance(content, pa.Buffer):
-                    (folder / name / f"{index:06}.parquet").write_bytes(content)
-                else:
-                    results[name].append(content)
+        results[WRITTEN] = []
+        for name, table in with_rows_written(tables, outputs.rows, folder) if folder else tables:
+            results[name].append(table)
+        if folder:
+            accept(results[WRITTEN], folder)
         frames: dict[str, Frame] = {name: LocalFrame(summed(results[name])) for name in outputs.sums}
         for name, schema in outputs.rows.items():
             frames[name] = _written(folder / name, schema) if folder else LocalFrame(pa.concat_tables(results[name]))
@@ -207,12 +209,8 @@ def _tasks(table: pa.Table) -> list[pa.Table]:
     if count <= 1:
         return [table]
     # Rows differ in size, so the cuts follow the sizes of many small slices.
-    marks = np.unique(np.linspace(0, len(table), 16 * count + 1).astype(int))
-    sizes = np.cumsum(
-        [0, *(table.slice(start, length).nbytes for start, length in zip(marks, np.diff(marks), strict=False))]
-    )
-    cuts = np.unique(
-        marks[np.rint(np.interp(np.linspace(0, sizes[-1], count + 1), sizes, np.arange(len(marks)))).astype(int)]
-    )
-    cuts = np.unique([0, *cuts, len(table)])
-    return [table.slice(start, length) for start, length in zip(cuts, np.diff(cuts), strict=False)]
+    marks = sorted({len(table) * step // (16 * count) for step in range(16 * count + 1)})
+    sizes = [0, *accumulate(table.slice(start, end - start).nbytes for start, end in pairwise(marks))]
+    margin = sizes[-1] / (2 * len(marks))
+    cuts = {marks[bisect_left(sizes, sizes[-1] * step / count - margin)] for step in range(1, count)}
+    return [table.slice(start, end - start) for start, end in pairwise(sorted({0, *cuts, len(table)}))]

@@ -15,6 +15,7 @@ from asreval.arrays import build_table, strings
 from asreval.engines import hadoop
 from asreval.engines.frames import Frame, Outputs, SplitFunction, summed, with_sums_merged
 from asreval.engines.local import LocalEngine, LocalFrame
+from asreval.engines.row_files import WRITTEN, accept, with_rows_written
 from asreval.engines.spark_arrow import as_portable, pack, portable, spark_schema, unpack
 from asreval.engines.spark_frame import SparkFrame
 from asreval.engines.spark_parquet import (
@@ -30,6 +31,7 @@ from asreval.engines.spark_session import BatchLimits
 from asreval.storage import InputFile, Location
 
 _TABLE = "output"
+_MIXED = "mixed"
 _CELL_ROWS = 50_000
 _CELL_BYTES = 2_000_000
 _DRIVER_BYTES = 32_000_000  # a table of sums that is smaller than this is finished on the driver
@@ -77,16 +79,20 @@ class SparkEngine:
     def split(
         self, frame: SparkFrame, function: SplitFunction, outputs: Outputs, folder: Location | None
     ) -> dict[str, Frame]:
-        """One pass and one write give every table: the small ones ride, packed, in the large one's cells."""
+        """One pass and one write give every table: the small ones ride, packed, in the large one's cells.
+
+        On a mounted file system the workers write the rows themselves, which saves two conversions in the JVM.
+        """
+        workers_folder = folder if folder and folder.is_local else None
         large, large_schema = next(iter(outputs.rows.items()))
         cell = large_schema.names[0]
         mixed = self._spread(frame).mapInArrow(
-            _mixing(function, outputs), spark_schema(large_schema.append(pa.field(_TABLE, pa.string())))
+            _mixing(function, outputs, workers_folder), spark_schema(large_schema.append(pa.field(_TABLE, pa.string())))
         )
         with showing_progress(self._context):
             if folder:
-                mixed.write.partitionBy(_TABLE).parquet(spark_uri(folder / large))
-                mixed = self.session.read.schema(mixed.schema).parquet(spark_path(folder / large))
+                mixed.write.partitionBy(_TABLE).parquet(spark_uri(folder / _MIXED))
+                mixed = self.session.read.schema(mixed.schema).parquet(spark_path(folder / _MIXED))
             else:
                 mixed = mixed.persist(StorageLevel.DISK_ONLY)
                 self._cached.append(mixed)
@@ -95,7 +101,9 @@ class SparkEngine:
                 mixed.where(table != large).groupBy(_TABLE).agg(sql.sum(sql.octet_length(cell))).collect()
             )
         small = [name for name in outputs.sums if sizes.get(name, 0) <= _DRIVER_BYTES]
-        collected = mixed.where(table.isin(small)).select(_TABLE, cell).collect()
+        collected = mixed.where(table.isin([*small, WRITTEN])).select(_TABLE, cell).collect()
+        if workers_folder:
+            accept([unpack(row[1]) for row in collected if row[0] == WRITTEN], workers_folder)
 
         frames: dict[str, Frame] = {}
         for name, schema in {**outputs.rows, **outputs.sums}.items():
@@ -105,6 +113,10 @@ class SparkEngine:
                 frames[name] = LocalFrame(summed([schema.empty_table(), *parts]))
             elif name in outputs.sums:
                 frames[name] = _unpacked(rows.select(cell), schema).summed()
+            elif workers_folder:
+                (workers_folder / name).make_folder()
+                reader = self.session.read.schema(spark_schema(schema))
+                frames[name] = SparkFrame(reader.parquet(spark_path(workers_folder / name)), is_spread=True)
             elif name == large:
                 frames[name] = SparkFrame(rows, is_spread=True)
             else:
@@ -122,7 +134,7 @@ class SparkEngine:
         return frame.frame.repartition(partitions, *["utt_id"] * (rows > _DEALT_ROWS))
 
     def files(self, folder: Location, table: str) -> Location:
-        mixed = folder / table / f"{_TABLE}={table}"
+        mixed = folder / _MIXED / f"{_TABLE}={table}"
         return mixed if mixed.exists() else folder / table
 
     def release(self) -> None:
@@ -132,11 +144,12 @@ class SparkEngine:
                 self._cached.pop().unpersist()
 
 
-def _mixing(function: SplitFunction, outputs: Outputs) -> Any:
+def _mixing(function: SplitFunction, outputs: Outputs, folder: Location | None) -> Any:
     large, schema = next(iter(outputs.rows.items()))
 
     def apply(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for name, table in with_sums_merged(function, batches, outputs):
+        tables = with_sums_merged(function, batches, outputs)
+        for name, table in with_rows_written(tables, outputs.rows, folder) if folder else tables:
             if name != large:
                 cells = [pack(table.slice(start, _CELL_ROWS)) for start in range(0, len(table), _CELL_ROWS)]
                 table = build_table(schema, {schema.names[0]: strings(cells)}, len(cells))

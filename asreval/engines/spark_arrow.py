@@ -6,7 +6,7 @@ import pyarrow as pa
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from asreval.scoring.rows import as_text
+from asreval.values import as_text
 
 # What Spark makes of these Parquet types.
 _NEAREST = {

@@ -10,7 +10,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as sql
 from pyspark.sql.types import DoubleType, FloatType, StringType
 
-from asreval.engines.frames import BatchFunction, Join, Selection, Text
+from asreval.engines.frames import ROW_NUMBER, BatchFunction, Join, Selection, Text
 from asreval.engines.spark_arrow import pack, spark_schema, unpack
 from asreval.engines.spark_errors import clear_errors
 from asreval.formats.columns import ColumnPath
@@ -58,6 +58,9 @@ class SparkFrame:
             for name, wanted in selection.items()
         ]
         return type(self)(self.frame.select(columns), self.is_spread)
+
+    def numbered(self) -> Self:
+        return type(self)(self.frame.withColumn(ROW_NUMBER, sql.monotonically_increasing_id() + 1), self.is_spread)
 
     def where(self, name: str, value: str) -> Self:
         return type(self)(self.frame.where(sql.col(name) == value))

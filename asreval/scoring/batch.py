@@ -16,7 +16,7 @@ from asreval.scoring.diagnosis import flags, han_counts
 from asreval.scoring.keywords import count_keywords
 from asreval.scoring.outputs import KEY, ScoringPlan
 from asreval.scoring.rates import error_rates, timing_rates
-from asreval.scoring.rows import Rows, filled
+from asreval.scoring.rows import Rows
 from asreval.scoring.scorer import Compared, Counts, Scorer, collector_paused, family_of, scorer_for
 from asreval.scoring.slicing import LENGTH, Slice, range_labels, slices_of_rows
 from asreval.scoring.tallies import Columns
@@ -25,6 +25,7 @@ from asreval.scoring.timing import CLOCK_SUMS
 from asreval.scoring.words import TimedSide, lend_times
 from asreval.text import alternatives
 from asreval.text.languages import UNKNOWN
+from asreval.values import filled
 
 BATCH_BYTES = 3_000_000  # of input scored at once: enough to spread each step's cost, few enough to stay in cache
 _LONGEST_DURATION = 10**7  # seconds

@@ -1,7 +1,6 @@
 """A stretch of forms as a graph of all its readings, and the readings that two stretches share."""
 
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import TypeAlias
 
 from asreval.text.forms import Form
@@ -19,17 +18,14 @@ _LAST: Node = [_STOP]
 class Readings:
     """The graph of one form's readings."""
 
-    __slots__ = ("first_arcs", "first_tokens", "initials", "start")
+    __slots__ = ("first_arcs", "first_tokens", "initials", "may_be_silent", "start")
 
     def __init__(self, pattern: Pattern) -> None:
         self.start = _graph(pattern, _LAST)
         self.first_arcs = [arc for arc in self.start if arc[0]]
         self.first_tokens = tuple({token for token, _ in self.first_arcs})
         self.initials = {token[0] for token in self.first_tokens}
-
-    @property
-    def may_be_silent(self) -> bool:
-        return len(self.first_arcs) < len(self.start)
+        self.may_be_silent = len(self.first_arcs) < len(self.start)
 
     def may_begin_like(self, other: "Readings") -> bool:
         """Whether a first token of one is a first token of the other, or the start of one."""
@@ -59,17 +55,25 @@ def _graph(pattern: Pattern, after: Node) -> Node:
 class Lattice:
     """One side of a window. Places are indices of forms; `offsets` turns them into indices of tokens."""
 
-    def __init__(self, lexicon: Lexicon, forms: list[Form], graphs: dict[Form, Readings]) -> None:
+    def __init__(self, lexicon: Lexicon, forms: list[Form]) -> None:
         self.forms = forms
-        self.tokens = [token for form in forms for token in form.tokens]
-        self.offsets = [0, *accumulate([len(form.tokens) for form in forms])]
-        self.languages: tuple[str, ...] = ()
-        self._lexicon, self._graphs = lexicon, graphs
+        self.tokens: list[str] = []
+        self.offsets = [0]
+        for form in forms:
+            self.tokens += form.tokens
+            self.offsets.append(len(self.tokens))
+        self._languages: tuple[str, ...] = ()
+        self._lexicon = lexicon
+        self._graphs: dict[Form, Readings] = {}
+
+    def read_in(self, languages: tuple[str, ...], graphs: dict[Form, Readings]) -> None:
+        """Give numbers their readings in these languages. `graphs` keeps those that were built before."""
+        self._languages, self._graphs = languages, graphs
 
     def readings(self, place: int) -> Readings:
         form = self.forms[place]
         if (readings := self._graphs.get(form)) is None:
-            pattern = form.readings(self.languages) if form.number or form.others else form.tokens
+            pattern = form.readings(self._languages) if form.number or form.others else form.tokens
             if form.number and "lemmas" in self._lexicon.normalizer.steps:
                 pattern = with_tokens(pattern, self._lexicon.normalizer.spoken_token)
             readings = self._graphs[form] = Readings(pattern)
@@ -77,7 +81,7 @@ class Lattice:
 
     def entries(self, place: int) -> list[tuple[Readings, int]]:
         """What can be read from a place, and the place that it leads to."""
-        entries = [(self.readings(place), place + 1)]
+        entries = [(self._graphs.get(self.forms[place]) or self.readings(place), place + 1)]
         if self._lexicon.equivalents and self.forms[place].tokens:
             for end in range(place + 1, min(place + self._lexicon.longest_phrase, len(self.forms)) + 1):
                 phrases = self._lexicon.equivalents.get(tuple(self.tokens[self.offsets[place] : self.offsets[end]]))
@@ -87,11 +91,17 @@ class Lattice:
 
     def moves(self, node: Node, end: int) -> list[tuple[str, Node, int]]:
         """The tokens that can come next, going on into the following forms where a reading may end."""
-        moves = [(token, after, end) for token, after in node if token]
-        going_on = len(moves) < len(node)
+        moves, going_on = [], False
+        for token, after in node:
+            if token:
+                moves.append((token, after, end))
+            else:
+                going_on = True
         while going_on and end < len(self.forms):
             entries = self.entries(end)
-            moves += [(token, after, stop) for entry, stop in entries for token, after in entry.first_arcs]
+            for entry, stop in entries:
+                for token, after in entry.first_arcs:
+                    moves.append((token, after, stop))
             going_on, end = entries[0][0].may_be_silent, end + 1
         return moves
 
@@ -125,6 +135,9 @@ def shared_ends(
         if state in seen:
             continue
         seen.add(state)
+        if len(ref_node) == len(hyp_node) == 1 and ref_node[0][0] == hyp_node[0][0] != "":
+            pending.append((ref_node[0][1], ref_end, hyp_node[0][1], hyp_end))
+            continue
         both_may_end = _STOP in ref_node and _STOP in hyp_node
         if both_may_end:
             ends.add((ref_end, hyp_end))

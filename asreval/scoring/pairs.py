@@ -12,10 +12,10 @@ from asreval.scoring.alignment import MAX_TOKENS
 from asreval.scoring.batch import in_parts
 from asreval.scoring.outputs import COUNTS, UTTERANCES
 from asreval.scoring.rates import error_rates
-from asreval.scoring.rows import as_text, filled, valid_utf8
 from asreval.scoring.scorer import Compared, collector_paused, family_of, scorer_for
 from asreval.text.languages import language_code
 from asreval.text.profiles import Profile
+from asreval.values import as_text, filled, valid_utf8
 
 if TYPE_CHECKING:
     import pandas as pd

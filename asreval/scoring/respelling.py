@@ -41,13 +41,14 @@ class Respeller:
 
     def edits(self, ref_forms: list[Form], hyp_forms: list[Form]) -> list[Edit]:
         """Edits, in order, that lower the number of errors; none if nothing does."""
+        ref, hyp = Lattice(self._lexicon, ref_forms), Lattice(self._lexicon, hyp_forms)
         languages = self._lexicon.normalizer.number_languages
         if len(languages) > 1:
             # Readings in a language that neither side has cannot be shared.
-            scripts = {token.isascii() for form in ref_forms + hyp_forms for token in form.tokens}
+            scripts = set(map(str.isascii, ref.tokens + hyp.tokens))
             languages = languages if len(scripts) != 1 else ("en",) if True in scripts else ("zh",)
-        ref, hyp = (Lattice(self._lexicon, forms, self._graphs[languages]) for forms in (ref_forms, hyp_forms))
-        ref.languages = hyp.languages = languages
+        ref.read_in(languages, self._graphs[languages])
+        hyp.read_in(languages, self._graphs[languages])
         window = _Window(ref, hyp)
         edits = list(window.search())
         if not window.is_one_tile:

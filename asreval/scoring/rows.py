@@ -4,16 +4,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, is_valid, one_chunk, strings, to_arrow, to_numpy
+from asreval.arrays import Array, is_valid, one_chunk, to_arrow, to_numpy
 from asreval.errors import AsrevalError
 from asreval.scoring.words import Words
 from asreval.text.languages import language_code
+from asreval.values import as_floats, as_text, decoded, filled, valid_utf8
 
 # Shards may hold one role in different types. Each type travels in a column of its own: role#0, role#1...
 VARIANT = "#"
 WORD_FIELDS = {"word": ("word", "text", "token"), "start": ("start", "start_time"), "end": ("end", "end_time")}
-_NUMBER = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
-_NO_VALUE = r"^(|null|none|na|n/a|\*|-)$"
 
 
 def word_fields(item: pa.DataType) -> dict[str, str]:
@@ -28,7 +27,7 @@ class Rows:
         self.size = batch.num_rows
         self._columns: dict[str, list[pa.Array]] = {}
         for name, column in zip(batch.schema.names, batch.columns, strict=True):
-            self._columns.setdefault(name.partition(VARIANT)[0], []).append(_plain(one_chunk(column)))
+            self._columns.setdefault(name.partition(VARIANT)[0], []).append(decoded(one_chunk(column)))
 
     def __contains__(self, role: str) -> bool:
         return role in self._columns
@@ -95,58 +94,6 @@ class Rows:
 
 
 _WORDS = pa.list_(pa.struct([("word", pa.string()), ("start", pa.float64()), ("end", pa.float64())]))
-
-
-def filled(texts: pa.Array, value: str = "") -> pa.Array:
-    return pc.coalesce(texts, strings([value])[0]) if texts.null_count else texts
-
-
-def valid_utf8(texts: pa.Array) -> tuple[pa.Array, Array]:
-    invalid = np.zeros(len(texts), bool)
-    try:
-        texts.validate(full=True)
-    except pa.ArrowInvalid:
-        for row, value in enumerate(texts.view(pa.binary()).to_pylist()):
-            invalid[row] = value is not None and value != value.decode(errors="ignore").encode()
-        texts = texts.take(to_arrow(np.arange(len(texts)), ~invalid))
-    return texts, invalid
-
-
-def as_floats(array: pa.Array) -> pa.Array:
-    """Text that is no number becomes NaN, and text that stands for no value becomes null."""
-    if pa.types.is_duration(array.type):
-        return pc.divide(array.cast(pa.duration("ns")).cast(pa.int64()).cast(pa.float64(), safe=False), 1e9)
-    if not pa.types.is_string(array.type) and not pa.types.is_large_string(array.type):
-        return array.cast(pa.float64(), safe=False)
-    text = pc.ascii_lower(pc.ascii_trim_whitespace(valid_utf8(array)[0]))
-    text = pc.replace_substring_regex(text, r"^(-?\d+)(?:,(\d+)|(\.\d+)?) ?s?$", r"\1\3.\2")
-    text = pc.replace_substring_regex(text, r"\.$", "")
-    numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, strings(["nan"])[0]).cast(pa.float64())
-    return pc.if_else(pc.match_substring_regex(text, _NO_VALUE), pa.nulls(len(text), pa.float64()), numbers)
-
-
-def _plain(array: pa.Array) -> pa.Array:
-    return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
-
-
-def as_text(array: pa.Array) -> pa.Array:
-    array = _plain(array)
-    if array.type == pa.uuid():
-        return pa.array([value and str(value) for value in array.to_pylist()], pa.string())
-    if isinstance(array, pa.ExtensionArray):
-        return as_text(array.storage)
-    if pa.types.is_duration(array.type):  # in seconds, since the engines differ in the unit
-        array = as_floats(array)
-    if pa.types.is_binary(array.type) or pa.types.is_large_binary(array.type):
-        return array.cast(pa.binary()).view(pa.string())
-    if pa.types.is_timestamp(array.type):  # Spark hands these over in its own unit and zone
-        array = array.cast(pa.timestamp("us", array.type.tz), safe=False).cast(pa.timestamp("us"))
-    if pa.types.is_floating(array.type):
-        array = pc.if_else(pc.is_nan(array), pa.nulls(len(array), array.type), array)
-    if pa.types.is_large_string(array.type):
-        # A slice of a large array can lie beyond the reach of small offsets.
-        array = pa.concat_arrays([array]) if array.buffers()[2] and array.buffers()[2].size >= 2**31 else array
-    return array if array.type == pa.string() else array.cast(pa.string())
 
 
 def _as_words(array: pa.Array) -> pa.Array:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.arrays import Array, run_starts, strings, to_arrow, to_numpy
-from asreval.scoring.rows import filled
+from asreval.values import filled
 
 ALL = "all"
 NO_VALUE = "(none)"

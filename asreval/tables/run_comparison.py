@@ -49,7 +49,8 @@ def compare_runs(
     if run.record["signature"] != baseline.record["signature"]:
         ours, theirs = (set(side.record["signature"].split("|")) for side in (run, baseline))
         raise AsrevalError(
-            f"the signatures differ, so the scores cannot be compared: {run.run_id} has {', '.join(sorted(ours - theirs))}; "
+            f"the signatures differ, so the scores cannot be compared: {run.run_id} has "
+            f"{', '.join(sorted(ours - theirs))}; "
             f"{baseline.run_id} has {', '.join(sorted(theirs - ours))}. Score the baseline again with today's rules"
         )
     baseline_of, dropped = _pair_systems(run, baseline, systems, baseline_system)

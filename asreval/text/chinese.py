@@ -23,7 +23,7 @@ class Chinese:
     def __init__(self, profile: Profile) -> None:
         self._steps = profile.steps
         data = self._data = rule_data.load("chinese")
-        self._protected = frozenset(data["protected_words"])
+        self.protected = frozenset(data["protected_words"])
         self._everyday = dict(zip(data["capital_numerals"], data["everyday_numerals"], strict=True))
         self.fillers = data["fillers"] if "fillers" in self._steps else ""
         self.droppable = data["ambiguous_fillers"] + ERHUA
@@ -66,7 +66,7 @@ class Chinese:
         return "".join(characters), dropped
 
     def _is_protected(self, text: str, index: int) -> bool:
-        return text[index : index + 2] in self._protected or text[max(index - 1, 0) : index + 1] in self._protected
+        return text[index : index + 2] in self.protected or text[max(index - 1, 0) : index + 1] in self.protected
 
     def _is_in_number(self, text: str, index: int) -> bool:
         if text[index] not in self._data["ambiguous_capitals"]:

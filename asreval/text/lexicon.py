@@ -1,6 +1,7 @@
 """Integer ids for pieces of text, forms and tokens, so that each distinct one is normalized once."""
 
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -38,7 +39,8 @@ class Flag(IntEnum):
     OPENS_ALTERNATIVES = 256
     CLOSES_ALTERNATIVES = 512
     LINK = 1024
-    TEXT = 2048  # anything but a row's end
+    ONE_HAN = 2048
+    TEXT = 4096  # anything but a row's end
 
 
 _WORD_FLAGS = int(Flag.TEXT | Flag.LETTERS)
@@ -85,6 +87,13 @@ class Lexicon:
 
     def __len__(self) -> int:
         return self._span_count + len(self._piece_ids)
+
+    @cached_property
+    def protected_pairs(self) -> Array:
+        """The two forms of each word that keeps its ambiguous character, as sorted keys."""
+        words = self.normalizer.chinese.protected if self.normalizer.chinese else ()
+        pairs = [[self.form_id(self.normalizer.word(character)) for character in word] for word in words]
+        return np.sort([first << 32 | second for first, second in pairs])
 
     def _phrase(self, text: str) -> Phrase:
         return tuple(token for form, _, _ in self.normalizer.read(text) for token in form.tokens)
@@ -162,6 +171,7 @@ class Lexicon:
         for flag, holds in (
             (Flag.DIGIT, self._reads_numbers and DIGIT.search(text)),
             (Flag.HAN, has_han),
+            (Flag.ONE_HAN, has_han and len(text) == 1),
             (Flag.LETTERS, not has_han and any(map(str.isalpha, text))),
             (Flag.AMBIGUOUS_HAN, normalizer.chinese and not normalizer.chinese.ambiguous.isdisjoint(text)),
             (Flag.OPENS_TAG, "tags" in normalizer.steps and last_opening > last_closing),

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, bytes_of, merge_intervals, offsets_of, ranges, slices_of
+from asreval.arrays import Array, bytes_of, is_among, merge_intervals, offsets_of, ranges, slices_of
 from asreval.text.forms import Kind
 from asreval.text.lexicon import EMPTY_PIECE, ROW_END, ROW_END_BYTES, Flag, Lexicon
 
@@ -127,6 +127,8 @@ def _read_in_context(
     """Replace each stretch of pieces that must be read together by one piece."""
     flags = lexicon.pieces["flags"].take(pieces)
     row_ends = (pieces == ROW_END).nonzero()[0]
+    if present & Flag.AMBIGUOUS_HAN:
+        flags[_in_protected_words(lexicon, pieces, flags)] &= ~Flag.AMBIGUOUS_HAN
     found = [_around(flags, *context) for context in _CONTEXTS if present & context[0]]
     for opens, closes, reach in (
         (Flag.OPENS_TAG, Flag.CLOSES_TAG, _TAG_PIECES),
@@ -147,6 +149,15 @@ def _read_in_context(
     ids = [stretch_id(text[start:end], "zh" if is_chinese else "en") for start, end, is_chinese in stretches]
     pieces[ranges(starts, ends - starts)] = EMPTY_PIECE
     pieces[starts] = ids
+
+
+def _in_protected_words(lexicon: Lexicon, pieces: Array, flags: Array) -> Array:
+    """Ambiguous characters that the one before settles, as in 什么. They are common, and need no further look."""
+    places = (flags & Flag.AMBIGUOUS_HAN).astype(bool).nonzero()[0]
+    pair = pieces[np.array([places - 1, places])]
+    before, own = lexicon.spans["form"].take(lexicon.pieces["first"].take(pair), mode="clip").astype(np.int64)
+    both_alone = (flags[places - 1] & flags[places] & Flag.ONE_HAN) > 0
+    return places[both_alone & is_among(before << 32 | own, lexicon.protected_pairs)]
 
 
 def _around(flags: Array, flag: int, neighbours: int, reach: int) -> tuple[Array, Array]:

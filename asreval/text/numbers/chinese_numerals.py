@@ -18,15 +18,16 @@ def digit_names() -> dict[str, str]:
     return dict(zip("0123456789", load("numbers_words")["digits_zh"], strict=True))
 
 
-@lru_cache(maxsize=10_000)
-def _below_wan(number: int) -> str:
+@cache
+def _below_hundred(number: int) -> str:
     from cn2an import an2cn
 
     return str(an2cn(number))
 
 
 def _spelled(number: int) -> str:
-    for size, name in ((10**8, "亿"), (10**4, "万")):
+    """Put together from small numbers, since each call of the library is slow."""
+    for size, name in ((10**8, "亿"), (10**4, "万"), (1000, "千"), (100, "百")):
         if number >= size:
             head, rest = divmod(number, size)
             if not rest:
@@ -34,7 +35,7 @@ def _spelled(number: int) -> str:
             tail = _spelled(rest)
             gap = "零" if rest < size // 10 else ""
             return _spelled(head) + name + gap + ("一" if tail[0] == "十" else "") + tail
-    return _below_wan(number)
+    return _below_hundred(number)
 
 
 @lru_cache(maxsize=4096)
