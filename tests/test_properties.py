@@ -75,6 +75,18 @@ def test_a_row_does_not_depend_on_its_batch_or_on_what_was_scored_before(pairs):
     assert together == [scored([pair])[0] for pair in reversed(pairs)][::-1]
 
 
+@pytest.mark.parametrize("profile", ["none", "standard", "lenient"])
+def test_a_large_batch_scores_as_its_rows_do_alone(profile):
+    rng = random.Random(profile)
+
+    def text():
+        pieces = [rng.choice([piece, piece, piece.upper()]) for piece in rng.choices(PIECES, k=rng.randrange(9))]
+        return "".join(piece + rng.choice(["", " ", " ", ", ", "?! "]) for piece in pieces)
+
+    pairs = [(text(), text()) for _ in range(1500)]
+    assert scored(pairs, profile) == [scored([pair], profile)[0] for pair in pairs]
+
+
 @given(st.lists(st.tuples(letters.filter(bool), letters), min_size=1, max_size=8))
 def test_errors_equal_jiwers_and_ties_go_to_the_most_hits(pairs):
     for (ref, hyp), row in zip(pairs, scored(pairs, "none"), strict=True):

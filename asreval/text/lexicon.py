@@ -1,6 +1,5 @@
 """Integer ids for pieces of text, forms and tokens, so that each distinct one is normalized once."""
 
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.arrays import Array, GrowingColumns, strings, to_arrow, to_numpy
-from asreval.text import alternatives
 from asreval.text.characters import is_han
 from asreval.text.english import AMBIGUOUS_FILLERS
 from asreval.text.forms import Form, Kind, Span
-from asreval.text.normalizer import CLOSING_BRACKETS, DIGIT, OPENING_BRACKETS, Normalizer
-from asreval.text.numbers import is_link, is_number_context, is_numeral
+from asreval.text.normalizer import Normalizer
+from asreval.text.numbers import is_numeral
+from asreval.text.pieces import AFTER_A_WORD, Flag, piece_flags, word_flags
 from asreval.text.profiles import Profile
 
 ROW_END_BYTES = b"\xc0"  # never part of UTF-8 text
@@ -25,26 +24,6 @@ HASH_MODULUS = 2_147_483_629
 Phrase = tuple[str, ...]
 
 
-class Flag(IntEnum):
-    """What a piece of text needs from its neighbours, or gives them."""
-
-    DIGIT = 1
-    NUMBER_CONTEXT = 2
-    HAN = 4
-    LETTERS = 8
-    AMBIGUOUS_HAN = 16
-    AMBIGUOUS_WORD = 32
-    OPENS_TAG = 64
-    CLOSES_TAG = 128
-    OPENS_ALTERNATIVES = 256
-    CLOSES_ALTERNATIVES = 512
-    LINK = 1024
-    ONE_HAN = 2048
-    TEXT = 4096  # anything but a row's end
-
-
-_WORD_FLAGS = int(Flag.TEXT | Flag.LETTERS)
-_AFTER_A_WORD = ",.?!"
 _MANY_PIECES = 500
 
 
@@ -121,7 +100,7 @@ class Lexicon:
         steps, text = self.normalizer.steps, pieces.view(pa.string())
         bare = pc.ascii_rtrim(text, " ")
         if "punctuation" in steps:
-            words = pc.ascii_rtrim(text, _AFTER_A_WORD + " ")
+            words = pc.ascii_rtrim(text, AFTER_A_WORD + " ")
             bare = pc.if_else(pc.ascii_is_alpha(words), words, bare)
         distinct = (pc.ascii_lower(bare) if "case" in steps else bare).view(pa.binary()).dictionary_encode()
         return self._ids_of(distinct.dictionary.to_pylist()).take(to_numpy(distinct.indices, np.int32))
@@ -143,9 +122,9 @@ class Lexicon:
             return ROW_END
         text = piece.decode()
         if piece.isalpha():
-            flags, spans = self._word_flags(text), [(self.normalizer.word(text), 0, len(text))]
+            flags, spans = word_flags(self.normalizer, text), [(self.normalizer.word(text), 0, len(text))]
         else:
-            flags = self._flags(text)
+            flags = piece_flags(self.normalizer, text)
             # Digits are always read again with their neighbours.
             spans = [] if flags & Flag.DIGIT else self.normalizer.read(text, in_context=False)
         for form, _, _ in spans:
@@ -153,35 +132,6 @@ class Lexicon:
                 flags |= Flag.AMBIGUOUS_WORD
         number = self._piece_ids[piece] = self._store(text, spans, flags)
         return number
-
-    def _word_flags(self, word: str) -> int:
-        word = word.lower()
-        if self._reads_numbers and is_number_context(word):
-            return _WORD_FLAGS | Flag.NUMBER_CONTEXT
-        return _WORD_FLAGS | Flag.LINK if self._reads_numbers and is_link(word) else _WORD_FLAGS
-
-    def _flags(self, piece: str) -> int:
-        normalizer = self.normalizer
-        text = normalizer.fold(piece).strip()
-        if text.isascii() and (word := text.rstrip(_AFTER_A_WORD)).isalpha():
-            return self._word_flags(word)
-        flags = Flag.NUMBER_CONTEXT * (self._reads_numbers and is_number_context(text.casefold()))
-        last_opening, last_closing = (max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS))
-        has_han = any(map(is_han, text))
-        for flag, holds in (
-            (Flag.DIGIT, self._reads_numbers and DIGIT.search(text)),
-            (Flag.HAN, has_han),
-            (Flag.ONE_HAN, has_han and len(text) == 1),
-            (Flag.LETTERS, not has_han and any(map(str.isalpha, text))),
-            (Flag.AMBIGUOUS_HAN, normalizer.chinese and not normalizer.chinese.ambiguous.isdisjoint(text)),
-            (Flag.OPENS_TAG, "tags" in normalizer.steps and last_opening > last_closing),
-            (Flag.CLOSES_TAG, last_closing >= 0),
-            (Flag.OPENS_ALTERNATIVES, alternatives.BEGIN in text),
-            (Flag.CLOSES_ALTERNATIVES, alternatives.END in text),
-        ):
-            if holds:
-                flags |= flag
-        return flags | Flag.TEXT
 
     def _store(self, text: str, spans: list[Span], flags: int) -> int:
         self.pieces.append((self._span_count, len(spans), flags))

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from asreval.arrays import Array, bytes_of, is_among, merge_intervals, offsets_of, ranges, slices_of
 from asreval.text.forms import Kind
-from asreval.text.lexicon import EMPTY_PIECE, ROW_END, ROW_END_BYTES, Flag, Lexicon
+from asreval.text.lexicon import EMPTY_PIECE, ROW_END, ROW_END_BYTES, Lexicon
+from asreval.text.pieces import Flag
 
 FILLERS_IN_A_ROW = 5  # any more are a recognizer's loop, and stay
 _ROW_ENDING = b" " + ROW_END_BYTES + b" "
