@@ -15,7 +15,7 @@ from asreval.errors import AsrevalError
 _URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
 _WILDCARD = re.compile(r"[*?\[]")
 _USER_INFO = re.compile(r"(?<=://)[^/\s:]*:[^\s]*@")
-_QUERY = re.compile(r"(://[^\s?]*)\?\w+=\S*")
+_QUERY = re.compile(r"(://[^\s?;]*)[?;]\w+=\S*")  # Spark Connect's parameters follow a semicolon
 
 
 def without_credentials(text: str) -> str:

@@ -18,7 +18,7 @@ LAYERS = [
     {"scoring"},
     {"text"},
     {"values"},
-    {"storage", "arrays"},
+    {"storage", "arrays", "collector"},
     {"errors"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}

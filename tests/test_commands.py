@@ -9,6 +9,7 @@ import pytest
 
 import asreval
 from asreval.cli import main
+from asreval.config import load_settings
 from asreval.errors import AsrevalError
 
 
@@ -97,6 +98,10 @@ def test_an_unknown_config_key_is_an_error(manifest, tmp_path, capsys):
     (tmp_path / "run.toml").write_text('profil = "none"\n')
     assert main(["run", manifest, "--config", str(tmp_path / "run.toml")]) == 2
     assert "did you mean 'profile'" in capsys.readouterr().err
+
+
+def test_a_spark_connect_token_is_not_recorded():
+    assert load_settings({"master": "sc://host:443/;token=secret"}).as_record()["master"] == "sc://host:443/"
 
 
 def test_escape_codes_in_a_name_stay_text(manifest, capsys):

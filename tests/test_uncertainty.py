@@ -100,6 +100,7 @@ GATE = ("--max-regression", "0.002", "--max-timing-regression", "10")
         ({"delay": 0.05}, 3, "mae_ms is 50.0"),
         ({"rows": range(10, 60)}, 3, "count"),
         ({"untimed": range(30, 60)}, 3, "lack times"),
+        ({"untimed": [59]}, 3, "lack times"),
         ({"untimed": range(60)}, 3, "lack times"),
         ({"ignore_times": True}, 3, "lack times"),
         ({"ref": lambda row: text(row < 20)}, 0, "references changed in 20 of 60"),
@@ -109,6 +110,14 @@ def test_the_gate_across_runs(out, capsys, change, status, said):
     night(out, "tuesday", **{"errors": lambda row: 1 + row % 2, **change})
     assert compare(out, *GATE) == status
     assert said in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("how", ["absent", "null"])
+def test_leaving_out_one_speaker_does_not_hide_a_regression_in_the_spread(how):
+    old = pa.table({"utt_id": range(80), "speaker": np.arange(80) // 8, "ref": [text(0)] * 80, "hyp": [text(0)] * 80})
+    new = old.set_column(3, "hyp", pa.array([None] * 8 + [text(row % 8 == 0) for row in range(72)]))
+    systems = {"old": old, "new": new.slice(8) if how == "absent" else new}
+    assert asreval.evaluate(systems, baseline="old", max_regression=0.002).regressions
 
 
 def test_a_regression_within_the_limit_passes(out):

@@ -1,4 +1,3 @@
-import textwrap
 from argparse import ArgumentParser, Namespace
 
 from asreval.commands.arguments import GATE_FAILED, add_run_choice, add_settings
@@ -34,12 +33,15 @@ def main(arguments: Namespace) -> int:
             [
                 row["system"],
                 "/".join(filter(None, (row["dataset"], row["utt_id"]))),
-                textwrap.shorten(row["ref_norm"][:200], 60, placeholder=" ..."),
+                str(row["ref_tokens"]),
                 f"{row[BASE + 'errors']} to {row['errors']}",
             ]
             for row in result.worst.to_pylist()
         ]
-        print("\nGot worst:\n" + terminal.table(["system", "utterance", "reference", "errors"], rows, 3))
+        print(
+            "\nGot worst (`asreval show DIR UTT_ID` prints the alignment):\n"
+            + terminal.table(["system", "utterance", "tokens", "errors"], rows, 2)
+        )
     if result.notes:
         print("\n" + "\n".join(map(terminal.printable, result.notes)))
     if gate.is_set:

@@ -1,15 +1,14 @@
 """JSON and JSON Lines. The content tells them apart, since NeMo calls its JSON Lines `.json`."""
 
-import gc
 import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
 
+from asreval.collector import collector_paused
 from asreval.errors import AsrevalError
 from asreval.formats.columns import KNOWN_NAMES, Side, comparable
 from asreval.formats.json_shapes import is_objects, is_timed_text, utterances_in
@@ -31,7 +30,7 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
     places: list[int | str] = []  # a line number, or words that place a record in a document
     file_starts: list[int] = []
     stem_count = 0
-    with _collector_paused():
+    with collector_paused():
         for file in files:
             file_starts.append(len(records))
             found = _placed_records(file, len(files) == 1, options)
@@ -51,18 +50,6 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
             return with_notes(table_of(records, side, options), ids_are_stems=stem_count == len(files))
         except RowError as error:
             raise _error(files[bisect_right(file_starts, error.row) - 1], places[error.row], error) from None
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsed JSON has no cycles, and looking for them among a million records doubles the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _error(file: InputFile, place: int | str, problem: object) -> AsrevalError:

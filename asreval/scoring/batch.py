@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.arrays import Array, build_table, bytes_of, is_valid, run_starts, strings, to_arrow, to_numpy
+from asreval.collector import collector_paused
 from asreval.scoring import tallies
 from asreval.scoring.alignment import MAX_TOKENS
 from asreval.scoring.diagnosis import flags, han_counts
@@ -17,7 +18,7 @@ from asreval.scoring.keywords import count_keywords
 from asreval.scoring.outputs import KEY, ScoringPlan
 from asreval.scoring.rates import error_rates, timing_rates
 from asreval.scoring.rows import Rows
-from asreval.scoring.scorer import Compared, Counts, Scorer, collector_paused, family_of, scorer_for
+from asreval.scoring.scorer import Compared, Counts, Scorer, family_of, scorer_for
 from asreval.scoring.slicing import LENGTH, Slice, range_labels, slices_of_rows
 from asreval.scoring.tallies import Columns
 from asreval.scoring.timed_rows import TimedRows, word_pairs

@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from asreval.arrays import Array, build_table, is_valid, one_chunk, strings, to_arrow
+from asreval.collector import collector_paused
 from asreval.errors import AsrevalError, UsageError
 from asreval.scoring.alignment import MAX_TOKENS
 from asreval.scoring.batch import in_parts
 from asreval.scoring.outputs import COUNTS, UTTERANCES
 from asreval.scoring.rates import error_rates
-from asreval.scoring.scorer import Compared, collector_paused, family_of, scorer_for
+from asreval.scoring.scorer import Compared, family_of, scorer_for
 from asreval.text.languages import language_code
 from asreval.text.profiles import Profile
 from asreval.values import as_text, filled, valid_utf8

@@ -2,8 +2,6 @@
 
 import gc
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,18 +44,6 @@ class Scorer:
 
     def compare(self, ref: Tokenized, hyp: Tokenized) -> "Compared":
         return Compared(ref, hyp, *self.second_look.align(ref, hyp))
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Scoring makes many small objects and no cycles, and Python's collector would keep walking them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def family_of(language: str) -> str:

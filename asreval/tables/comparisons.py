@@ -19,12 +19,13 @@ from asreval.tables.intervals import Estimate, merged_moments
 from asreval.tables.schemas import SCHEMAS
 
 SIGNIFICANT = 0.05
+MOST_UNTIMED = 0.001  # a larger share of words that lost their times fails a timing gate, significant or not
 GATED_SLICES = (ALL, "dataset", "lang")
 BASE = "base_"
 _COMPARED = ("errors", "hits", "timed_hits", "start_edges", "end_edges", "start_absolute_ms", "end_absolute_ms")
 _DESCRIBING = ("lang", "cluster", "slices", "ref_tokens", "timed_ref_tokens")
 # Each measure is a ratio of sums. Its name goes before the system's, so one table of moments holds them all.
-_WER, _MAE, _UNTIMED, _COUNT, _OWN_MAE, _BASE_MAE = "wmucob"
+_WER, _MAE, _UNTIMED, _COUNT, _LEFT_OUT, _OWN_MAE, _BASE_MAE = "wmuclob"
 _TESTED = (_WER, _MAE, _UNTIMED)
 
 
@@ -33,8 +34,10 @@ def pair_with_baseline(
 ) -> Frame:
     """Each system's utterances beside its baseline's. With `charge_absent`, those that it lacks stay too."""
     key: dict[str, ColumnPath | Text] = {"dataset": Text(("dataset",), ""), **keep("system", "utt_id")}
-    own = rows.select(key | keep(*_COMPARED, *extra))
-    theirs = baseline.select(key | keep(*_DESCRIBING) | {BASE + name: (name,) for name in (*_COMPARED, *extra)})
+    own = rows.select(key | keep(*_COMPARED, "missing", *extra))
+    theirs = baseline.select(
+        key | keep(*_DESCRIBING) | {BASE + name: (name,) for name in (*_COMPARED, "missing", *extra)}
+    )
     expected = [
         theirs.where("system", base).select(keep(*theirs.names) | {"system": Text(None, system)})
         for system, base in baseline_of.items()
@@ -47,9 +50,11 @@ def _differences(batch: pa.RecordBatch) -> dict[str, tuple[Array, Array]]:
     sums, is_absent = numeric_columns(table), ~is_valid(one_chunk(table["errors"]))
     # An utterance that a system left out counts as all deletions, and never as better than the baseline's.
     errors = np.where(is_absent, np.maximum(sums["ref_tokens"], sums[BASE + "errors"]), sums["errors"])
+    missing, base_missing = (to_numpy(batch[f"{side}missing"].cast(pa.int8()), np.int8) for side in ("", BASE))
     differences = {
         _WER: (errors - sums[BASE + "errors"], sums["ref_tokens"]),
         _COUNT: (np.ones(len(table), np.int64), sums["ref_tokens"]),
+        _LEFT_OUT: ((is_absent | (missing > base_missing)).astype(np.int64), sums["ref_tokens"]),
     }
     if sums["timed_ref_tokens"].any():
         edges, base_edges = (sums[f"{side}start_edges"] + sums[f"{side}end_edges"] for side in ("", BASE))
@@ -68,7 +73,7 @@ def _tally(by: Sequence[tuple[str, ...]], batch: pa.RecordBatch) -> Iterator[pa.
         columns[name] = pc.map_lookup(batch["slices"], strings([name])[0], "first")
     timed_rows = to_numpy(batch["timed_ref_tokens"], np.int64).nonzero()[0]
     for measure, (numerator, denominator) in _differences(batch).items():
-        rows = np.arange(len(batch)) if measure in (_WER, _COUNT) else timed_rows
+        rows = np.arange(len(batch)) if measure in (_WER, _COUNT, _LEFT_OUT) else timed_rows
         chosen = {name: column.take(to_arrow(rows)) for name, column in columns.items()}
         system = pc.binary_join_element_wise(strings([measure])[0], chosen["system"], strings([""])[0])
         cluster = batch["cluster"].take(to_arrow(rows)) if measure in _TESTED else pa.nulls(len(rows), pa.string())
@@ -95,6 +100,7 @@ def comparison_table(pairs: Frame, by: Sequence[tuple[str, ...]], baseline_of: M
     # Each system's MAE is over its own edges; the paired differences give only the spread.
     mae = replace(estimate_of(_MAE), value=estimate_of(_OWN_MAE).value - estimate_of(_BASE_MAE).value)
     columns["clusters"] = wer.units
+    columns["left_out"] = of(_LEFT_OUT).take(places_in(counts, of(_LEFT_OUT)))["x"]
     for prefix, estimate in (("", wer), ("mae_", mae), ("untimed_", estimate_of(_UNTIMED))):
         columns |= {
             f"{prefix}delta": estimate.value,
@@ -130,7 +136,7 @@ class Gate:
             if _is_worse(row, "mae_", self.max_timing_regression):
                 limit = self.max_timing_regression
                 failures.append(f"{where}: mae_ms is {row['mae_delta']:.1f} above the baseline's (limit {limit:g})")
-            elif _is_worse(row, "untimed_", 0):
+            elif _is_worse(row, "untimed_", 0) or (row["untimed_delta"] or 0) > MOST_UNTIMED:
                 failures.append(
                     f"{where}: {row['untimed_delta']:.1%} more of the words lack times than in the baseline"
                 )
@@ -141,4 +147,8 @@ class Gate:
 
 def _is_worse(row: dict, prefix: str, limit: float | None) -> bool:
     delta, p_value = row[f"{prefix}delta"], row[f"{prefix}p_value"]
-    return limit is not None and delta is not None and delta > limit and (p_value is None or p_value < SIGNIFICANT)
+    if limit is None or delta is None or delta <= limit:
+        return False
+    # What was left out is no sampling noise, yet one absent speaker widens the spread enough to hide any change.
+    has_gaps = row["left_out"] or (prefix == "mae_" and (row["untimed_delta"] or 0) > 0)
+    return bool(has_gaps) or p_value is None or p_value < SIGNIFICANT

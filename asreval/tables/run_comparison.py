@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from asreval.arrays import to_arrow
 from asreval.engines.local import LocalFrame
 from asreval.errors import AsrevalError
+from asreval.formats import parquet
 from asreval.scoring.slicing import all_slices
 from asreval.tables.comparisons import BASE, Gate, comparison_table, pair_with_baseline
+from asreval.tables.schemas import SCHEMAS
 from asreval.tables.store import Run, list_runs, open_run
 
 PREVIOUS = "previous"
@@ -54,7 +58,7 @@ def compare_runs(
             f"{baseline.run_id} has {', '.join(sorted(theirs - ours))}. Score the baseline again with today's rules"
         )
     baseline_of, dropped = _pair_systems(run, baseline, systems, baseline_system)
-    rows, base_rows = (LocalFrame(partial(side.read, "utterances")) for side in (run, baseline))
+    rows, base_rows = (LocalFrame(partial(_utterances, side)) for side in (run, baseline))
     table = pair_with_baseline(rows, base_rows, baseline_of, charge_absent=True, extra=["ref_norm"]).collect()
     is_absent = table["errors"].is_null()
     is_same = pc.equal(table["ref_norm"], table[BASE + "ref_norm"])
@@ -87,6 +91,16 @@ def compare_runs(
     return RunComparison(comparisons, _worst(common, worst), notes, failures)
 
 
+def _utterances(run: Run, names: Sequence[str] | None) -> pa.Table:
+    """With a hash in the place of `ref_norm`, since all the references of a large run would fill the memory."""
+    tables = []
+    for file in run.files("utterances"):
+        table = parquet.read_all([file], SCHEMAS["utterances"], names)
+        hashes = np.fromiter(map(hash, table["ref_norm"].cast(pa.binary()).to_pylist()), np.int64, len(table))
+        tables.append(table.drop_columns("ref_norm").append_column("ref_norm", to_arrow(hashes)))
+    return pa.concat_tables(tables)
+
+
 def _pair_systems(
     run: Run, baseline: Run, chosen: Sequence[str], baseline_system: str | None
 ) -> tuple[dict[str, str], list[str]]:
@@ -107,7 +121,7 @@ def _pair_systems(
 
 
 def _worst(pairs: pa.Table, limit: int) -> pa.Table:
-    pairs = pairs.select(["system", "dataset", "utt_id", "ref_norm", "errors", BASE + "errors"])
+    pairs = pairs.select(["system", "dataset", "utt_id", "ref_tokens", "errors", BASE + "errors"])
     pairs = pairs.append_column("change", pc.subtract(pairs["errors"], pairs[BASE + "errors"]))
     worse = pairs.filter(pc.greater(pairs["errors"], pairs[BASE + "errors"]))
     order = [("change", "descending"), ("system", "ascending"), ("dataset", "ascending"), ("utt_id", "ascending")]
