@@ -36,9 +36,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.parse_args([word.partition("=")[0].partition(":")[0] for word in arguments[:1]])
         parser.error("the command comes first")
     command = _import_quickly(f"asreval.commands.{arguments[0]}")
-    command.add_arguments(parsers[arguments[0]])
+    parser = parsers[arguments[0]]
+    command.add_arguments(parser)
+    # Inputs may stand between the options, but that way of parsing mishandles `--`.
+    parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
     try:
-        status = command.main(parsers[arguments[0]].parse_intermixed_args(arguments[1:]))
+        status = command.main(parse(arguments[1:]))
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # as when piped into `head`

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
@@ -73,9 +72,6 @@ class Location:
     def remove_folder(self) -> None:
         if self.exists():
             self.filesystem.delete_dir(self.path)
-
-
-Locate = Callable[[str], Location]
 
 
 def is_uri(text: str) -> bool:

@@ -31,7 +31,7 @@ def as_floats(array: pa.Array) -> pa.Array:
         return pc.divide(array.cast(pa.duration("ns")).cast(pa.int64()).cast(pa.float64(), safe=False), 1e9)
     if not pa.types.is_string(array.type) and not pa.types.is_large_string(array.type):
         return array.cast(pa.float64(), safe=False)
-    text = pc.ascii_lower(pc.ascii_trim_whitespace(valid_utf8(array)[0]))
+    text = pc.ascii_lower(pc.ascii_trim_whitespace(pc.utf8_normalize(valid_utf8(array)[0], "NFKC")))
     text = pc.replace_substring_regex(text, r"^(-?\d+)(?:,(\d+)|(\.\d+)?) ?s?$", r"\1\3.\2")
     text = pc.replace_substring_regex(text, r"\.$", "")
     numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, strings(["nan"])[0]).cast(pa.float64())

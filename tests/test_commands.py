@@ -112,6 +112,8 @@ def test_escape_codes_in_a_name_stay_text(manifest, capsys):
 def test_normalize(capsys):
     assert main(["normalize", "Um, it's $10"]) == 0
     assert capsys.readouterr().out == "it is ten dollars\n"
+    assert main(["normalize", "--", "-5%"]) == 0
+    assert capsys.readouterr().out == "minus five percent\n"
     assert main(["normalize", "--explain", "$10"]) == 0
     assert "ten bucks" in capsys.readouterr().out
 

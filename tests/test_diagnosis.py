@@ -85,7 +85,7 @@ def test_flags(ref, hyp, flagged):
 def test_slices_by_range_by_length_and_crossed():
     columns = {
         "duration": [1.0, 7.5, None],
-        "snr": ["-3", "12", "30"],
+        "snr": ["-3", "１２", "30"],
         "accent": ["a,b", "us", None],
         "rate": [8, 16, 16],
     }

@@ -28,7 +28,7 @@ def main(arguments: Namespace) -> int:
     lines = dict.fromkeys(line for batch in table.to_batches() for part in in_parts(batch) for line in _lines(part))
     for utt_id, rule, found, suggestion in lines:
         print("\t".join(map(printable, (utt_id or "", rule, found, suggestion))))
-    print(f"{len(lines):,} findings in {len(table):,} references", file=sys.stderr)
+    print(f"References: {len(table):,}. Findings: {len(lines):,}.", file=sys.stderr)
     return 1 if lines else 0
 
 

@@ -38,10 +38,8 @@ def main(arguments: Namespace) -> int:
             ]
             for row in result.worst.to_pylist()
         ]
-        print(
-            "\nGot worst (`asreval show DIR UTT_ID` prints the alignment):\n"
-            + terminal.table(["system", "utterance", "tokens", "errors"], rows, 2)
-        )
+        print("\nGot worst (`asreval show DIR UTT_ID` prints the alignment):")
+        print(terminal.table(["system", "utterance", "tokens", "errors"], rows, 2))
     if result.notes:
         print("\n" + "\n".join(map(terminal.printable, result.notes)))
     if gate.is_set:

@@ -22,7 +22,16 @@ SIGNIFICANT = 0.05
 MOST_UNTIMED = 0.001  # a larger share of words that lost their times fails a timing gate, significant or not
 GATED_SLICES = (ALL, "dataset", "lang")
 BASE = "base_"
-_COMPARED = ("errors", "hits", "timed_hits", "start_edges", "end_edges", "start_absolute_ms", "end_absolute_ms")
+_COMPARED = (
+    "errors",
+    "missing",
+    "hits",
+    "timed_hits",
+    "start_edges",
+    "end_edges",
+    "start_absolute_ms",
+    "end_absolute_ms",
+)
 _DESCRIBING = ("lang", "cluster", "slices", "ref_tokens", "timed_ref_tokens")
 # Each measure is a ratio of sums. Its name goes before the system's, so one table of moments holds them all.
 _WER, _MAE, _UNTIMED, _COUNT, _LEFT_OUT, _OWN_MAE, _BASE_MAE = "wmuclob"
@@ -34,10 +43,8 @@ def pair_with_baseline(
 ) -> Frame:
     """Each system's utterances beside its baseline's. With `charge_absent`, those that it lacks stay too."""
     key: dict[str, ColumnPath | Text] = {"dataset": Text(("dataset",), ""), **keep("system", "utt_id")}
-    own = rows.select(key | keep(*_COMPARED, "missing", *extra))
-    theirs = baseline.select(
-        key | keep(*_DESCRIBING) | {BASE + name: (name,) for name in (*_COMPARED, "missing", *extra)}
-    )
+    own = rows.select(key | keep(*_COMPARED, *extra))
+    theirs = baseline.select(key | keep(*_DESCRIBING) | {BASE + name: (name,) for name in (*_COMPARED, *extra)})
     expected = [
         theirs.where("system", base).select(keep(*theirs.names) | {"system": Text(None, system)})
         for system, base in baseline_of.items()
