@@ -43,6 +43,7 @@ def options(folder: Path) -> None:
     }
     for name, arguments in variants.items():
         report(name, run(*arguments), "the plain run", plain)
+    report("without --out", asreval("run", path), "the plain run", plain)
     report("check", asreval("check", path), "the plain run", plain)
 
 

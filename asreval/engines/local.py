@@ -175,7 +175,8 @@ class LocalEngine:
 
         def work(part: pa.Table) -> list[tuple[str, pa.Table]]:
             tables = with_sums_merged(function, part.combine_chunks().to_batches(), outputs)
-            return list(with_rows_written(tables, outputs.rows, workers_folder) if workers_folder else tables)
+            tables = with_rows_written(tables, outputs.rows, workers_folder) if workers_folder else tables
+            return [(name, _compact(table)) for name, table in tables]
 
         tables: Iterable[tuple[str, pa.Table]] = chain.from_iterable(in_workers(work, _tasks(frame.table)))
         schemas = {**outputs.rows, **outputs.sums}
@@ -195,6 +196,11 @@ class LocalEngine:
 
     def release(self) -> None:
         pass
+
+
+def _compact(table: pa.Table) -> pa.Table:
+    """A slice is pickled with the whole of the array that it was cut from; a copy is not."""
+    return pa.Table.from_arrays([pa.concat_arrays(column.chunks) for column in table.columns], schema=table.schema)
 
 
 def _written(folder: Location, schema: pa.Schema) -> LocalFrame:

@@ -20,8 +20,8 @@ from asreval.text.whisper import whisper_texts
 
 Counts = dict[str, Array]
 
-_LEXICON_ENTRIES = 600_000  # a fuller lexicon starts again, so memory stays flat
-_SCORERS_KEPT = 16
+_LEXICON_ENTRIES = 600_000  # beyond this a thread forgets its words, so memory stays flat
+_SCORER_ENTRIES = 2_000  # what an empty scorer weighs
 _local = threading.local()
 
 
@@ -54,15 +54,12 @@ def family_of(language: str) -> str:
 def scorer_for(profile: Profile, family: str = "") -> Scorer:
     """This thread's scorer. What it remembers never changes a result."""
     scorers: dict[tuple[Profile, str], Scorer] = vars(_local).setdefault("scorers", {})
-    scorer = scorers.pop((profile, family), None)
-    if scorer and len(scorer.lexicon) > _LEXICON_ENTRIES:
-        scorer = None
+    if sum(len(scorer.lexicon) + _SCORER_ENTRIES for scorer in scorers.values()) > _LEXICON_ENTRIES:
+        scorers.clear()
         gc.collect()  # a normalizer refers to itself, and is too old for the usual collections
-    scorer = scorer or Scorer(profile, family)
-    if len(scorers) >= _SCORERS_KEPT:
-        del scorers[next(iter(scorers))]
-    scorers[profile, family] = scorer
-    return scorer
+    if (profile, family) not in scorers:
+        scorers[profile, family] = Scorer(profile, family)
+    return scorers[profile, family]
 
 
 @dataclass
