@@ -2,6 +2,7 @@ import random
 
 import jiwer
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -128,3 +129,33 @@ def test_a_hypothesis_beyond_the_limit_is_aligned_up_to_there():
 def test_no_input_raises(text, profile):
     score = asreval.score([text, text, "seven 好"], [text, "seven 好", text], profile=profile)
     assert score.counts("errors")[0] == 0
+
+
+@pytest.mark.parametrize("profile", ["none", "standard", "lenient", "whisper"])
+def test_untidy_times_change_no_text_figure_and_no_other_row(profile):
+    rng = random.Random(profile)
+
+    def time(at):
+        return rng.choice([at / 10] * 8 + [None, -1.0, float("nan")])
+
+    def side(name):
+        pieces = [rng.choice(["", "", " "]) + piece for piece in rng.choices([*PIECES[:60], ""], k=rng.randrange(7))]
+        words = [{"word": piece, "start": time(at), "end": time(at + 1)} for at, piece in enumerate(pieces)]
+        text = rng.choice([None, None, " ".join(pieces), " ".join(rng.choices(PIECES, k=3))])
+        return {name: text, f"{name}_words": words if text is None or rng.random() < 0.8 else None}
+
+    table = pa.Table.from_pylist([{"utt_id": row, **side("ref"), **side("hyp")} for row in range(600)])
+
+    def utterances(rows, **options):
+        results = asreval.evaluate(rows, profile=profile, word_table=True, keywords=["two thousand"], **options)
+        return {row["utt_id"]: row for row in results.table("utterances").to_pylist()}
+
+    timed, plain = utterances(table), utterances(table, ignore_times=True)
+    counts = ("ref_tokens", "hyp_tokens", "hits", "errors", "char_errors")
+    assert [[row[name] for name in counts] for row in timed.values()] == [
+        [row[name] for name in counts] for row in plain.values()
+    ]
+    assert all(row["on_time"] <= row["timed_hits"] <= row["timed_ref_tokens"] for row in timed.values())
+    for start in range(0, 90, 3):
+        for key, row in utterances(table.slice(start, 3)).items():
+            assert row == timed[key]

@@ -217,7 +217,7 @@ def _where(kept: Array, texts: pa.Array) -> pa.Array:
 
 def _readable(texts: pa.Array) -> pa.Array:
     """Alternatives in NIST's own notation."""
-    if alternatives.BEGIN.encode() in bytes_of(texts).tobytes():
+    if alternatives.BEGIN.encode()[:2] in bytes_of(texts).tobytes():  # the markers differ only in their last byte
         for marker, sign in zip((alternatives.BEGIN, alternatives.OR, alternatives.END), "{/}", strict=True):
             texts = pc.replace_substring(texts, marker, sign)
     return texts
