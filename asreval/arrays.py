@@ -106,6 +106,10 @@ def strings(values: Sequence[str]) -> pa.Array:
     return slices_of(b"".join(encoded), offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded))))
 
 
+def null_unless(kept: Array, values: pa.Array) -> pa.Array:
+    return values if kept.all() else values.take(to_arrow(np.arange(len(values)), kept))
+
+
 def one_chunk(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if isinstance(column, pa.Array):
         return column

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, strings, to_arrow
+from asreval.arrays import Array, null_unless, strings, to_numpy
 
 _NUMBER = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
 _NO_VALUE = r"^(|null|none|na|n/a|\*|-)$"
@@ -14,6 +14,10 @@ def filled(texts: pa.Array, value: str = "") -> pa.Array:
     return pc.coalesce(texts, strings([value])[0]) if texts.null_count else texts
 
 
+def null_if_empty(texts: pa.Array) -> pa.Array:
+    return null_unless(to_numpy(pc.binary_length(texts), np.int32) > 0, texts)
+
+
 def valid_utf8(texts: pa.Array) -> tuple[pa.Array, Array]:
     invalid = np.zeros(len(texts), bool)
     try:
@@ -21,7 +25,7 @@ def valid_utf8(texts: pa.Array) -> tuple[pa.Array, Array]:
     except pa.ArrowInvalid:
         for row, value in enumerate(texts.view(pa.binary()).to_pylist()):
             invalid[row] = value is not None and value != value.decode(errors="ignore").encode()
-        texts = texts.take(to_arrow(np.arange(len(texts)), ~invalid))
+        texts = null_unless(~invalid, texts)
     return texts, invalid
 
 

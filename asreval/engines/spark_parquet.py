@@ -30,6 +30,11 @@ def spark_path(location: Location) -> str:
     return _GLOB_CHARACTERS.sub(r"\\\1", spark_uri(location))
 
 
+def spark_can_open(file: InputFile) -> bool:
+    """Spark passes over some file names in silence, even when they are given in full, and fails on others."""
+    return not file.location.name.startswith(("_", ".")) and ":" not in file.location.name
+
+
 @dataclass(frozen=True)
 class Layout:
     """What the footers of the largest files tell."""
@@ -57,10 +62,10 @@ class Layout:
 
 
 def spark_can_read(files: Sequence[InputFile], schema: pa.Schema, layout: Layout) -> bool:
-    """Spark passes over some file names in silence, cannot open others, and ignores the case of columns."""
+    """Spark ignores the case of columns, and lacks some types."""
     lowered = [name.lower() for name in layout.names]
     return (
-        not any(file.location.name.startswith(("_", ".")) or ":" in file.location.name for file in files)
+        all(map(spark_can_open, files))
         and all(lowered.count(name.lower()) < 2 for name in schema.names)
         and all(_is_readable(field.type) for field in schema)
     )

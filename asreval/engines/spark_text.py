@@ -5,7 +5,6 @@ late in a file is not lost; the second makes the rows.
 """
 
 import io
-import re
 from collections.abc import Iterator
 from functools import partial, reduce
 
@@ -14,6 +13,8 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from asreval.engines.spark_frame import SparkFrame
+from asreval.engines.spark_parquet import spark_can_open, spark_path
 from asreval.errors import AsrevalError
 from asreval.formats.columns import Side
 from asreval.formats.line_batches import LineParser, NotLineByLine, line_parser
@@ -44,8 +45,8 @@ def read_on_executors(
     for (parser, partitions), frame in lines.items():
         frame = frame.mapInArrow(partial(_rows, parser, schema), from_arrow_schema(schema))
         added = {name: F.lit(value).cast("string") for name, value in partitions if name not in schema.names}
-        frames.append(frame.withColumns(added) if added else frame)
-    return reduce(lambda first, second: first.unionByName(second, allowMissingColumns=True), frames)
+        frames.append(SparkFrame(frame.withColumns(added) if added else frame))
+    return frames[0].union(frames[1:]).frame
 
 
 def _groups(
@@ -53,9 +54,7 @@ def _groups(
 ) -> dict[_Group, list[InputFile]] | None:
     groups: dict[_Group, list[InputFile]] = {}
     for file in files:
-        # Spark passes over such names, even when they are given in full.
-        is_hidden = file.location.name.startswith(("_", "."))
-        if is_hidden or re.search(r":|\.(zst|lz4)$", file.location.name):
+        if not spark_can_open(file) or file.location.name.endswith((".zst", ".lz4")):
             return None
         if (parser := line_parser(format, file, side, options)) is None:
             return None
@@ -64,9 +63,8 @@ def _groups(
 
 
 def _lines(spark: SparkSession, files: list[InputFile]) -> DataFrame:
-    uris = [("file://" if file.location.is_local else "") + str(file) for file in files]
-    # Spark takes every path for a glob, and lets invalid UTF-8 through as if it were text.
-    paths = [re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", uri) for uri in uris]
+    paths = [spark_path(file.location) for file in files]
+    # Spark lets invalid UTF-8 through as if it were text.
     return spark.read.text(paths, recursiveFileLookup=True).select(F.col("value").cast("binary"))
 
 

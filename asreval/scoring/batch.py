@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, build_table, bytes_of, is_valid, run_starts, strings, to_arrow, to_numpy
+from asreval.arrays import Array, build_table, bytes_of, is_valid, null_unless, run_starts, strings, to_arrow
 from asreval.collector import collector_paused
 from asreval.scoring import tallies
 from asreval.scoring.alignment import MAX_TOKENS
@@ -26,7 +26,7 @@ from asreval.scoring.timing import CLOCK_SUMS
 from asreval.scoring.words import TimedSide, lend_times
 from asreval.text import alternatives
 from asreval.text.languages import UNKNOWN
-from asreval.values import filled
+from asreval.values import filled, null_if_empty
 
 BATCH_BYTES = 3_000_000  # of input scored at once: enough to spread each step's cost, few enough to stay in cache
 _LONGEST_DURATION = 10**7  # seconds
@@ -91,7 +91,7 @@ def _read_side(plan: ScoringPlan, scorer: Scorer, rows: Rows, side: str, languag
     words = rows.words(side, plan.ms_per_unit[side == "hyp"])
     joined = words.joined()
     absent = ~is_valid(given) & (invalid | ~words.given)
-    text = _where(~absent, joined[0] if given.null_count == len(given) else pc.coalesce(given, joined[0]))
+    text = null_unless(~absent, joined[0] if given.null_count == len(given) else pc.coalesce(given, joined[0]))
     timed = lend_times(scorer, filled(text), words, joined, languages) if plan.timed else None
     return _Side(text, invalid | (absent & rows.present(f"{side}_words")), timed)
 
@@ -137,8 +137,7 @@ def _scored(
     labels = _labels(plan, rows, counts)
     slices = list(slices_of_rows(labels["system"], labels, plan.by))
     system = slices[0].system
-    cluster = rows.label("cluster")
-    cluster = _where(to_numpy(pc.binary_length(cluster), np.int32) > 0, cluster)
+    cluster = null_if_empty(rows.label("cluster"))
     key = {name: labels[name] for name in KEY}
     timing: Columns = timed.texts() | timing_rates(counts, plan.headline_tolerance) if timed else {}
     yield "utterances", {
@@ -182,7 +181,7 @@ def _totals(slices: list[Slice], counts: Counts) -> Iterator[tuple[str, Columns]
 def _labels(plan: ScoringPlan, rows: Rows, counts: Counts) -> dict[str, pa.Array]:
     """The key, the language and the columns to slice by. Without a label, the reference's script tells the language."""
     labels = {name: rows.label(name) for name in KEY}
-    labels["dataset"] = _where(to_numpy(pc.binary_length(labels["dataset"]), np.int32) > 0, labels["dataset"])
+    labels["dataset"] = null_if_empty(labels["dataset"])
     han, length = counts["han_tokens"], counts["ref_tokens"]
     languages = rows.languages()
     codes = np.array(sorted(set(languages[run_starts(languages)].tolist())))
@@ -208,11 +207,6 @@ def _as_map(plan: ScoringPlan, labels: dict[str, pa.Array]) -> pa.Array:
         strings(plan.slice_columns).take(to_arrow(cells % max(width, 1))),
         values.take(to_arrow(cells.reshape(width, size).T.ravel())),
     )
-
-
-def _where(kept: Array, texts: pa.Array) -> pa.Array:
-    """Null elsewhere."""
-    return texts if kept.all() else texts.take(to_arrow(np.arange(len(texts)), kept))
 
 
 def _readable(texts: pa.Array) -> pa.Array:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from asreval.arrays import Array, build_table, is_valid, one_chunk, strings, to_arrow
+from asreval.arrays import Array, build_table, is_valid, null_unless, one_chunk, strings
 from asreval.collector import collector_paused
 from asreval.errors import AsrevalError, UsageError
 from asreval.scoring.alignment import MAX_TOKENS
@@ -133,4 +133,4 @@ def _as_array(texts: Any) -> pa.Array:
     if odd := [value for value, is_given in zip(values, given, strict=True) if is_given and not isinstance(value, str)]:
         raise UsageError(f"expected strings, but got {type(odd[0]).__name__}: {odd[0]!r:.60}")
     texts = strings([value if is_given else "" for value, is_given in zip(values, given, strict=True)])
-    return texts.take(to_arrow(np.arange(len(values)), given))
+    return null_unless(given, texts)

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, is_valid, one_chunk, to_arrow, to_numpy
+from asreval.arrays import Array, is_valid, null_unless, one_chunk, to_arrow, to_numpy
 from asreval.errors import AsrevalError
 from asreval.scoring.words import Words
 from asreval.text.languages import language_code
@@ -82,7 +82,7 @@ class Rows:
         if invalid.any():
             spoiled = to_numpy(lists.value_parent_indices().cast(pa.int64()), np.int64)[invalid]
             keep = np.bincount(spoiled, minlength=self.size) == 0
-            lists = lists.take(to_arrow(np.arange(self.size), keep))
+            lists = null_unless(keep, lists)
             texts = lists.flatten().field("word")
         counts = to_numpy(lists.value_lengths(), np.int32)
         offset = np.nan_to_num(self.numbers(f"{side}_offset")).repeat(counts) * 1000 if f"{side}_offset" in self else 0

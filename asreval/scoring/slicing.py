@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.arrays import Array, run_starts, strings, to_arrow, to_numpy
-from asreval.values import filled
+from asreval.values import filled, null_if_empty
 
 ALL = "all"
 NO_VALUE = "(none)"
@@ -73,16 +73,11 @@ def slices_of_rows(
     systems = Coded.of(system)
     yield Slice(ALL, systems, Coded(np.zeros(len(system), np.int64), strings([ALL])))
     for names in by:
-        values = [_or_no_value(columns[name]) for name in names]
+        values = [filled(null_if_empty(columns[name]), NO_VALUE) for name in names]
         if len(values) > 1:
             escaped = [pc.replace_substring_regex(value, r"([\\,])([^ ]|$)", r"\\\1\2") for value in values]
             values = [pc.binary_join_element_wise(*escaped, strings([","])[0])]
         yield Slice(",".join(names), systems, Coded.of(values[0]))
-
-
-def _or_no_value(labels: pa.Array) -> pa.Array:
-    empty = to_numpy(pc.binary_length(labels), np.int32) == 0
-    return filled(labels.take(to_arrow(np.arange(len(labels)), ~empty)), NO_VALUE) if empty.any() else labels
 
 
 @dataclass

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, is_valid, strings, to_arrow
+from asreval.arrays import Array, is_valid, null_unless, strings, to_arrow
 from asreval.scoring.keywords import Occurrences
 from asreval.scoring.moments import moments
 from asreval.scoring.scorer import Compared
@@ -66,7 +66,7 @@ def confusions(compared: Compared, system: Coded) -> Columns:
     ref, hyp = keys // size % size, keys % size
 
     def texts(tokens: Array) -> pa.Array:
-        return compared.lexicon.token_texts(tokens).take(to_arrow(np.arange(len(tokens)), tokens > 0))
+        return null_unless(tokens > 0, compared.lexicon.token_texts(tokens))
 
     return {
         "system": system.values.take(to_arrow(keys // size**2)),

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from asreval.arrays import Array, ranges, slices_of, to_arrow
+from asreval.arrays import Array, null_unless, ranges, slices_of, to_arrow
 from asreval.scoring.alignment import DELETION, INSERTION
 from asreval.scoring.scorer import Compared, Counts
 from asreval.scoring.ties import closest_in_time
@@ -29,10 +29,9 @@ class TimedRows:
 
     def texts(self) -> dict[str, pa.Array]:
         alignment = self.compared.alignment
-        rows = to_arrow(np.arange(alignment.row_count), self.has_times)
         return {
-            "ref_times": self._ref.as_text(alignment.ref_ends).take(rows),
-            "hyp_times": self._hyp.as_text(alignment.hyp_ends).take(rows),
+            "ref_times": null_unless(self.has_times, self._ref.as_text(alignment.ref_ends)),
+            "hyp_times": null_unless(self.has_times, self._hyp.as_text(alignment.hyp_ends)),
         }
 
     def word_columns(self, said: Array, heard: Array) -> dict[str, pa.Array]:
