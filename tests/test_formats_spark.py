@@ -4,6 +4,7 @@ import json
 import pytest
 from test_formats_support import detect, load, write
 
+from asreval.engines.spark_errors import clear_errors
 from asreval.engines.spark_text import read_on_executors
 from asreval.errors import AsrevalError
 from asreval.formats.options import ReadOptions
@@ -41,3 +42,15 @@ def test_what_needs_the_whole_file_is_left_to_the_driver(spark, tmp_path):
     assert on_executors(spark, write(tmp_path, "a.csv", 'id,ref,hyp\n1,"a\nb",c\n')) is None
     assert on_executors(spark, write(tmp_path, "b.csv", "id,ref,hyp\n1,a,c\n"), encoding="gbk") is None
     assert on_executors(spark, write(tmp_path, "a.json", '[{"id": 1},\n{"id": 2}]')) is None
+
+
+def test_a_cut_off_file_fails_even_where_the_session_skips_bad_files(spark, tmp_path):
+    lines = "".join(json.dumps({"id": index, "ref": "a", "hyp": str(index**3)}) + "\n" for index in range(100_000))
+    whole = gzip.compress(lines.encode())
+    path = write(tmp_path, "a.jsonl.gz", whole[: len(whole) * 3 // 4])
+    spark.conf.set("spark.sql.files.ignoreCorruptFiles", "true")
+    try:
+        with pytest.raises(AsrevalError, match="Spark failed"), clear_errors():
+            on_executors(spark, path).count()
+    finally:
+        spark.conf.unset("spark.sql.files.ignoreCorruptFiles")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 from pyspark.sql import functions as sql
 
 from asreval.engines.frames import ROW_NUMBER
@@ -28,6 +28,11 @@ def spark_uri(location: Location) -> str:
 def spark_path(location: Location) -> str:
     """Spark reads every path as a glob."""
     return _GLOB_CHARACTERS.sub(r"\\\1", spark_uri(location))
+
+
+def strict_reader(session: SparkSession) -> DataFrameReader:
+    """A session that skips bad files would leave their rows unscored."""
+    return session.read.options(ignoreCorruptFiles=False, ignoreMissingFiles=False)
 
 
 def spark_can_open(file: InputFile) -> bool:
@@ -87,9 +92,7 @@ def read_with_spark(
 ) -> DataFrame:
     def read(members: Sequence[InputFile], columns: pa.Schema, **options: str) -> DataFrame:
         # The schema comes from the footers, so no name is misspelt, and unused columns cannot fail the read.
-        reader = session.read.schema(spark_schema(columns))
-        # A session that skips bad files would leave their rows unscored.
-        reader = reader.options(ignoreCorruptFiles=False, ignoreMissingFiles=False, **options)
+        reader = strict_reader(session).schema(spark_schema(columns)).options(**options)
         frame = reader.parquet(*(spark_path(file.location) for file in members))
         return frame.withColumn(ROW_NUMBER, sql.col("_metadata.row_index") + 1) if numbered else frame
 

@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from asreval.engines.spark_frame import SparkFrame
-from asreval.engines.spark_parquet import spark_can_open, spark_path
+from asreval.engines.spark_parquet import spark_can_open, spark_path, strict_reader
 from asreval.errors import AsrevalError
 from asreval.formats.columns import Side
 from asreval.formats.line_batches import LineParser, NotLineByLine, line_parser
@@ -65,7 +65,7 @@ def _groups(
 def _lines(spark: SparkSession, files: list[InputFile]) -> DataFrame:
     paths = [spark_path(file.location) for file in files]
     # Spark lets invalid UTF-8 through as if it were text.
-    return spark.read.text(paths, recursiveFileLookup=True).select(F.col("value").cast("binary"))
+    return strict_reader(spark).text(paths, recursiveFileLookup=True).select(F.col("value").cast("binary"))
 
 
 def _survey(lines: dict[_Group, DataFrame], groups: dict[_Group, list[InputFile]]) -> pa.Schema | None:
