@@ -4,7 +4,7 @@ The conversions here go through buffers. pyarrow's own import pandas on first us
 scoring a test set.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -131,14 +131,26 @@ class GrowingColumns:
     def __getitem__(self, name: str) -> Array:
         """The column, with unused room at its end."""
         if self._pending:
-            size = len(self)
-            for (key, column), values in zip(self._columns.items(), zip(*self._pending, strict=True), strict=True):
-                if size > len(column):
-                    column = self._columns[key] = np.resize(column, 2 * size)
-                column[self._stored : size] = values
-            self._stored = size
-            self._pending.clear()
+            self._store_pending()
         return self._columns[name]
+
+    def extend(self, size: int, *columns: Any) -> None:
+        """Add many rows. A column may be one value for all of them."""
+        if self._pending:
+            self._store_pending()
+        self._store(size, columns)
+
+    def _store_pending(self) -> None:
+        self._store(len(self._pending), zip(*self._pending, strict=True))
+        self._pending.clear()
+
+    def _store(self, size: int, columns: Iterable[Any]) -> None:
+        end = self._stored + size
+        for (key, column), values in zip(self._columns.items(), columns, strict=True):
+            if end > len(column):
+                column = self._columns[key] = np.resize(column, 2 * end)
+            column[self._stored : end] = values
+        self._stored = end
 
 
 def in_halves(name: str, values: Array) -> dict[str, Array]:

@@ -18,7 +18,7 @@ LAYERS = [
     {"scoring"},
     {"text"},
     {"values"},
-    {"storage", "arrays", "collector"},
+    {"storage", "arrays", "collector", "threads"},
     {"errors"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
 
 from asreval.arrays import Array, code_points, offsets_of, ranges
-from asreval.text.lexicon import ROW_END
+from asreval.text.tokens import ROW_END
 
 MAX_TOKENS = 500_000
 HIT, SUBSTITUTION, DELETION, INSERTION = b"CSDI"
@@ -18,6 +20,16 @@ _ANCHOR_HITS = 4
 # One error outweighs all the substitutions that fit in those cells, so they only break ties.
 _WEIGHTS = (2048, 2048, 2049)
 _LAST_CODE_POINT = 0x10FFFF
+_ROWS_FOR_A_THREAD = 2_000
+
+
+class EditCounts(NamedTuple):
+    """For each row."""
+
+    ref_tokens: Array
+    substitutions: Array
+    deletions: Array
+    insertions: Array
 
 
 @dataclass
@@ -106,6 +118,10 @@ class Alignment:
         totals = offsets_of(per_gap).take(self._row_gaps)
         return totals[1:] - totals[:-1]
 
+    def counts(self) -> EditCounts:
+        per_gap = self.gaps.substitutions, self.gaps.deletions, self.gaps.insertions
+        return EditCounts(self.ref_ends - self.ref_starts, *map(self.row_sums, per_gap))
+
 
 def _starts(ends: Array) -> Array:
     starts = np.empty_like(ends)
@@ -129,15 +145,31 @@ def align(ref: Array, hyp: Array, known: Array | None = None, rows: Array | None
     return alignment
 
 
-class _Matcher:
-    """Rapidfuzz is quickest on strings, so token ids become code points."""
+def edit_counts(ref: Array, hyp: Array) -> EditCounts | None:
+    """The counts that `align` would lead to, from each row's weighted distance. None if a row is too long."""
+    ref_sizes, hyp_sizes = (np.diff((side == ROW_END).nonzero()[0], prepend=-1) for side in (ref, hyp))
+    if (ref_sizes * hyp_sizes).max() > _EXACT_CELLS or hyp_sizes.max() > MAX_TOKENS:
+        return None
+    said, heard = (side.split(chr(ROW_END))[:-1] for side in _as_strings(ref, hyp))
+    weighted, threads = {"weights": _WEIGHTS}, 1 + (len(said) > _ROWS_FOR_A_THREAD)
+    costs = cpdist(said, heard, scorer=Levenshtein.distance, scorer_kwargs=weighted, dtype=np.int64, workers=threads)
+    errors, substitutions = np.divmod(costs, _WEIGHTS[0])
+    deletions = (errors - substitutions + ref_sizes - hyp_sizes) // 2
+    return EditCounts(ref_sizes - 1, substitutions, deletions, errors - substitutions - deletions)
 
+
+def _as_strings(ref: Array, hyp: Array) -> tuple[str, str]:
+    """Rapidfuzz is quickest on strings, so token ids become code points."""
+    if max(ref.max(), hyp.max()) > _LAST_CODE_POINT:
+        # Tokens that only the hypothesis has never hit, so they can share one id. `ROW_END` keeps its own.
+        known = np.unique(ref)
+        ref, hyp = (np.where(np.isin(side, known), known.searchsorted(side), len(known)) + 1 for side in (ref, hyp))
+    return code_points(ref), code_points(hyp)
+
+
+class _Matcher:
     def __init__(self, ref: Array, hyp: Array, match: Array) -> None:
-        if max(ref.max(), hyp.max()) > _LAST_CODE_POINT:
-            # Tokens that only the hypothesis has never hit, so they can share one id.
-            known = np.unique(ref)
-            ref, hyp = (known.searchsorted(ref) + 2, np.where(np.isin(hyp, known), known.searchsorted(hyp) + 2, 1))
-        self._ref, self._hyp, self._match = code_points(ref), code_points(hyp), match
+        (self._ref, self._hyp), self._match = _as_strings(ref, hyp), match
 
     def fill(self, *bounds: Array) -> None:
         long = self._fill_short(*bounds)

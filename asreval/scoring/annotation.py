@@ -58,13 +58,13 @@ def _in_forms(texts: pa.Array, language: str) -> Iterator[Finding]:
     data, (starts, ends) = bytes_of(texts).tobytes(), side.source
     # A form that is written as its tokens, letter case aside, breaks no rule. Lengths find the others quickly.
     lexicon = side.lexicon
-    written_as_read = _token_bytes(side.lexicon.token_texts(side.tokens), side.form_offsets) == ends - starts
+    written_as_read = _token_bytes(side.lexicon.tokens.texts(side.tokens), side.form_offsets) == ends - starts
     suspects = (~written_as_read | (side.kinds != Kind.WORD)) & (side.kinds < Kind.NAME_START)
     for place in suspects.nonzero()[0].tolist():
         start = starts[place]
         written = data[start : ends[place]].decode()
         in_name = start > 1 and data[start - 1] == ord("-") and data[start - 2 : start - 1].isupper()  # COVID-19
-        if broken := _broken_rule(lexicon.form_list[side.forms[place]], written, in_name):
+        if broken := _broken_rule(lexicon.form_by_id[side.forms[place]], written, in_name):
             yield Finding(int(side.row_end_forms.searchsorted(place)), broken[0], written, broken[1])
 
 

@@ -18,7 +18,7 @@ from asreval.scoring.keywords import count_keywords
 from asreval.scoring.outputs import KEY, ScoringPlan
 from asreval.scoring.rates import error_rates, timing_rates
 from asreval.scoring.rows import Rows
-from asreval.scoring.scorer import Compared, Counts, Scorer, family_of, scorer_for
+from asreval.scoring.scorer import Compared, Counts, Scorer, cut_pairs, family_of, scorer_for
 from asreval.scoring.slicing import LENGTH, Slice, range_labels, slices_of_rows
 from asreval.scoring.tallies import Columns
 from asreval.scoring.timed_rows import TimedRows, word_pairs
@@ -103,7 +103,8 @@ def _score(plan: ScoringPlan, scorer: Scorer, batch: pa.RecordBatch) -> Iterator
     if ref.timed and hyp.timed:
         said, heard = ref.timed.tokenized, hyp.timed.tokenized
     else:
-        said, heard = scorer.tokenize_both(filled(ref.text), filled(hyp.text), languages)
+        pairs = cut_pairs(plan.profile, filled(ref.text), filled(hyp.text), languages)
+        said, heard = scorer.tokenize_both(pairs, languages)
     unmatched = ~rows.present("has_ref") if plan.joined else np.zeros(rows.size, bool)
     reasons = np.select(
         [unmatched, ref.invalid, ~is_valid(ref.text), said.row_lengths() > MAX_TOKENS],
@@ -125,7 +126,7 @@ def _scored(
 ) -> Iterator[tuple[str, Columns]]:
     duration = rows.numbers("duration")
     duration[~((duration >= 0) & (duration <= _LONGEST_DURATION))] = np.nan
-    counts = compared.token_counts | compared.character_counts | han_counts(compared) | flags(compared)
+    counts = compared.character_counts | compared.token_counts | han_counts(compared) | flags(compared)
     counts |= timed.sums(plan.tolerances) if timed else {}
     counts |= {
         "utterances": np.ones(rows.size, bool),

@@ -45,5 +45,5 @@ def _gap_estimates(lexicon: Lexicon, alignment: Alignment) -> Array:
 
 
 def _joined(lexicon: Lexicon, tokens: Array, starts: Array, sizes: Array) -> list[str]:
-    texts = lexicon.token_texts(tokens.take(ranges(starts, sizes)))
+    texts = lexicon.tokens.texts(tokens.take(ranges(starts, sizes)))
     return slices_of(texts.buffers()[2], value_offsets(texts)[offsets_of(sizes)]).to_pylist()

@@ -6,8 +6,8 @@ from asreval.arrays import Array, offsets_of, ranges
 from asreval.scoring.scorer import Compared, Counts
 from asreval.scoring.sounds import are_homophones
 from asreval.text.forms import Kind
-from asreval.text.lexicon import ROW_END
 from asreval.text.tokenizer import Tokenized
+from asreval.text.tokens import ROW_END
 
 FLAGS = ("hallucinations", "loops", "long_deletions")
 HAN_COUNTS = ("han_tokens", "han_errors", "han_substitutions", "homophones")

@@ -48,7 +48,7 @@ def explain_text(text: str, profile: Profile, lang: str | None) -> Explanation:
     side = tokenized([text], profile, lang, with_source=True)
     lexicon, written, readings = side.lexicon, text.encode(errors="replace"), []
     for form_id, start, end in zip(side.forms, *side.source, strict=True) if side.source else ():
-        form = lexicon.form_list[form_id]
+        form = lexicon.form_by_id[form_id]
         languages = sorted(lexicon.normalizer.number_languages, reverse=any(is_han(token[0]) for token in form.tokens))
         patterns = [Choice(*form.others, *lexicon.equivalents.get(form.tokens, []))]
         others = [reading for pattern in patterns for reading in _some_readings(pattern, _SHOWN_READINGS)]

@@ -12,7 +12,7 @@ from asreval.scoring.scorer import Compared, Scorer
 from asreval.scoring.sounds import are_homophones
 from asreval.text.forms import Kind
 from asreval.text.languages import UNKNOWN
-from asreval.text.lexicon import ROW_END
+from asreval.text.tokens import ROW_END
 
 KEYWORD_COUNTS = ("ref_count", "hyp_count", "hits", "sound_hits")
 _LONGEST_TERM = 64  # tokens
@@ -120,7 +120,7 @@ def _names(compared: Compared) -> Iterator[tuple[int, _Phrase, str]]:
     for start, end in zip(marks[:-1][closed].tolist(), marks[1:][closed].tolist(), strict=True):
         phrase = tuple(ref.tokens[ref.form_offsets[start] : ref.form_offsets[end]].tolist())
         separator = "" if ref.lexicon.tokens["han"][list(phrase)].all() else " "
-        name = separator.join(ref.lexicon.token_list[token] for token in phrase)
+        name = separator.join(ref.lexicon.tokens.words[token] for token in phrase)
         yield int(ref.row_end_forms.searchsorted(start)), phrase, name
 
 

@@ -1,5 +1,8 @@
 """Scoring texts that are already in memory, paired by position."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +16,11 @@ from asreval.scoring.alignment import MAX_TOKENS
 from asreval.scoring.batch import in_parts
 from asreval.scoring.outputs import COUNTS, UTTERANCES
 from asreval.scoring.rates import error_rates
-from asreval.scoring.scorer import Compared, family_of, scorer_for
+from asreval.scoring.scorer import Compared, cut_pairs, family_of, scorer_for
+from asreval.text.cutting import Cut
 from asreval.text.languages import language_code
 from asreval.text.profiles import Profile
+from asreval.threads import ahead
 from asreval.values import as_text, filled, valid_utf8
 
 if TYPE_CHECKING:
@@ -103,18 +108,23 @@ def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None) -> Sco
     if said.null_count:
         raise AsrevalError(f"reference {is_valid(said).argmin()} is null or not valid UTF-8")
     language, parts, done = language_code(lang), [], 0
-    batches = (
-        in_parts(pa.record_batch([said, filled(heard)], ["ref", "hyp"])) if len(said) > 1 else [(said, filled(heard))]
-    )
-    for batch in batches:
+    for languages, pairs in _cut_parts(said, filled(heard), profile, language):
         scorer = scorer_for(profile, family_of(language))
-        languages = np.full(len(batch[0]), language)
-        ref, hyp = scorer.tokenize_both(batch[0], batch[1], languages)
+        ref, hyp = scorer.tokenize_both(pairs, languages)
         if len(ref.tokens) > MAX_TOKENS and (too_long := ref.row_lengths() > MAX_TOKENS).any():
             raise AsrevalError(f"reference {done + too_long.argmax()} has over {MAX_TOKENS:,} tokens")
         parts.append(scorer.compare(ref, hyp))
         done += len(languages)
     return Score(said, heard, parts, profile)
+
+
+def _cut_parts(said: pa.Array, heard: pa.Array, profile: Profile, language: str) -> Iterator[tuple[Array, Cut]]:
+    def cut_part(part: Any) -> tuple[Array, Cut]:
+        languages = np.full(len(part[0]), language)
+        return languages, cut_pairs(profile, part[0], part[1], languages)
+
+    parts = in_parts(pa.record_batch([said, heard], ["ref", "hyp"])) if len(said) > 1 else [(said, heard)]
+    return ahead(cut_part, parts)
 
 
 def _as_array(texts: Any) -> pa.Array:
@@ -124,10 +134,12 @@ def _as_array(texts: Any) -> pa.Array:
     if hasattr(values, "isna"):
         values = values.to_numpy(object, na_value=None)
     values = values if isinstance(values, list) else list(values)
-    try:
+    if "pandas" in sys.modules:  # Arrow's own conversion is the quickest, but would import it
+        with suppress(pa.ArrowException, ValueError, OverflowError):
+            if isinstance(array := pa.array(values), pa.StringArray):
+                return array
+    with suppress(AttributeError, TypeError):
         return strings(values)
-    except (AttributeError, TypeError):
-        pass
     # NaN is how pandas says that a value is missing.
     given = np.array([value is not None and value == value for value in values])
     if odd := [value for value, is_given in zip(values, given, strict=True) if is_given and not isinstance(value, str)]:

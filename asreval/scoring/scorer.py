@@ -2,16 +2,19 @@
 
 import gc
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
 from asreval.arrays import Array, offsets_of, slices_of, strings, value_offsets
-from asreval.scoring.alignment import Alignment
+from asreval.scoring.alignment import Alignment, align, edit_counts
 from asreval.scoring.characters import character_errors
 from asreval.scoring.second_look import Respelled, SecondLook
+from asreval.text.cutting import Cut, cut
 from asreval.text.languages import UNKNOWN
 from asreval.text.lexicon import Lexicon
 from asreval.text.profiles import Profile
@@ -34,16 +37,26 @@ class Scorer:
         self.second_look = SecondLook(self.lexicon)
 
     def tokenize(self, texts: pa.Array, languages: Array, with_source: bool = False) -> Tokenized:
-        if "whisper" in self.profile.steps and not with_source:
-            texts = strings(whisper_texts(texts.to_pylist(), languages))
-        return tokenize(self.lexicon, texts, languages, with_source)
+        pieces = cut(texts) if with_source else _cut(self.profile, texts, languages)
+        return tokenize(self.lexicon, pieces, languages, with_source)
 
-    def tokenize_both(self, ref: pa.Array, hyp: pa.Array, languages: Array) -> tuple[Tokenized, Tokenized]:
-        """In one pass, since the two sides have most of their words in common."""
-        return self.tokenize(pa.concat_arrays([ref, hyp]), np.concatenate([languages, languages])).halves()
+    def tokenize_both(self, pairs: Cut, languages: Array) -> tuple[Tokenized, Tokenized]:
+        """From `cut_pairs`."""
+        return tokenize(self.lexicon, pairs, np.concatenate([languages, languages])).halves()
 
     def compare(self, ref: Tokenized, hyp: Tokenized) -> "Compared":
+        if not self.second_look.has_work:
+            return Compared(ref, hyp)
         return Compared(ref, hyp, *self.second_look.align(ref, hyp))
+
+
+def cut_pairs(profile: Profile, ref: pa.Array, hyp: pa.Array, languages: Array) -> Cut:
+    """In one pass, since the two sides have most of their words in common."""
+    return _cut(profile, pa.concat_arrays([ref, hyp]), chain(languages, languages))
+
+
+def _cut(profile: Profile, texts: pa.Array, languages: Iterable[str]) -> Cut:
+    return cut(strings(whisper_texts(texts.to_pylist(), languages)) if "whisper" in profile.steps else texts)
 
 
 def family_of(language: str) -> str:
@@ -68,8 +81,13 @@ class Compared:
 
     ref: Tokenized
     hyp: Tokenized
-    alignment: Alignment
-    respelled: Respelled | None
+    aligned: Alignment | None = None  # rows that need no second look are aligned only if more than counts is asked for
+    respelled: Respelled | None = None
+
+    @property
+    def alignment(self) -> Alignment:
+        self.aligned = self.aligned or align(self.ref.tokens, self.hyp.tokens)
+        return self.aligned
 
     @property
     def lexicon(self) -> Lexicon:
@@ -77,14 +95,11 @@ class Compared:
 
     @cached_property
     def token_counts(self) -> Counts:
-        alignment, gaps = self.alignment, self.alignment.gaps
-        substitutions, deletions, insertions = map(
-            alignment.row_sums, (gaps.substitutions, gaps.deletions, gaps.insertions)
-        )
-        ref_tokens = alignment.ref_ends - alignment.ref_starts
+        counts = None if self.aligned else edit_counts(self.ref.tokens, self.hyp.tokens)
+        ref_tokens, substitutions, deletions, insertions = counts or self.alignment.counts()
         return {
             "ref_tokens": ref_tokens,
-            "hyp_tokens": alignment.hyp_ends - alignment.hyp_starts,
+            "hyp_tokens": ref_tokens - deletions + insertions,
             "hits": ref_tokens - substitutions - deletions,
             "substitutions": substitutions,
             "deletions": deletions,
@@ -116,5 +131,5 @@ class Compared:
         # Each token has a space after it, but for the last of a row, which is taken from the bare texts.
         is_last = np.zeros(len(tokens), bool)
         is_last[row_ends - 1] = True
-        texts = self.lexicon.token_texts(tokens, spaced=~is_last)
+        texts = self.lexicon.tokens.texts(tokens, spaced=~is_last)
         return slices_of(texts.buffers()[2], np.r_[0, value_offsets(texts)[row_ends]])

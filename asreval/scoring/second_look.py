@@ -52,9 +52,14 @@ class SecondLook:
         self._remembered: dict[tuple[bytes, bytes], list[_Edit]] = {}
         self._joins = bool(lexicon.normalizer.english) and "splitting" in lexicon.normalizer.steps
 
+    @property
+    def has_work(self) -> bool:
+        """Whether any word met so far could be respelled."""
+        return self._joins or self._lexicon.has_readings
+
     def align(self, ref: Tokenized, hyp: Tokenized) -> tuple[Alignment, Respelled | None]:
         first = align(ref.tokens, hyp.tokens)
-        if not (len(first.gaps.row) and (self._joins or self._lexicon.has_readings)):
+        if not len(first.gaps.row):
             return first, None
         windows = promising_windows(ref, hyp, first, self._joins)
         if len(self._remembered) > _REMEMBERED_WINDOWS:
@@ -81,7 +86,7 @@ class SecondLook:
         return align(ref.tokens, mended, respelled.carry(first.match, -1), rows[run_starts(rows)]), respelled
 
     def _edits(self, ref: bytes, hyp: bytes) -> list[_Edit]:
-        forms, token_id = self._lexicon.form_list, self._lexicon.token_id
+        forms, token_id = self._lexicon.form_by_id, self._lexicon.tokens.id
         sides = ([forms[form] for form in memoryview(side).cast("i")] for side in (ref, hyp))
         return [
             (start.hyp_token, end.hyp_token, start.hyp_form, end.hyp_form, [token_id(token) for token in tokens])

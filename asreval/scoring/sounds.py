@@ -20,7 +20,7 @@ def are_homophones(lexicon: Lexicon, said: Array, heard: Array) -> Array:
     alike = np.zeros(len(said), bool)
     han = (lexicon.tokens["han"].take(said) & lexicon.tokens["han"].take(heard)).nonzero()[0]
     if len(han):
-        words = lexicon.token_list
+        words = lexicon.tokens.words
         pairs = zip(said[han].tolist(), heard[han].tolist(), strict=True)
         alike[han] = [not _pronunciations(words[a][0]).isdisjoint(_pronunciations(words[b][0])) for a, b in pairs]
     return alike

@@ -56,7 +56,7 @@ def confusions(compared: Compared, system: Coded) -> Columns:
     alignment, gaps = compared.alignment, compared.alignment.gaps
     said, heard = alignment.substituted
     deleted, inserted = alignment.ref[alignment.deleted], alignment.hyp[alignment.inserted]
-    size = len(compared.lexicon.token_list)
+    size = len(compared.lexicon.tokens.words)
     pairs = np.concatenate(
         [alignment.ref[said] * np.int64(size) + alignment.hyp[heard], deleted * np.int64(size), inserted]
     )
@@ -66,7 +66,7 @@ def confusions(compared: Compared, system: Coded) -> Columns:
     ref, hyp = keys // size % size, keys % size
 
     def texts(tokens: Array) -> pa.Array:
-        return null_unless(tokens > 0, compared.lexicon.token_texts(tokens))
+        return null_unless(tokens > 0, compared.lexicon.tokens.texts(tokens))
 
     return {
         "system": system.values.take(to_arrow(keys // size**2)),

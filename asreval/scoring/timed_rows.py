@@ -20,7 +20,7 @@ class TimedRows:
         self.has_times = rows_with_times(ref.words)
         self._bad_times = ref.words.bad_times + hyp.words.bad_times
         alignment = closest_in_time(compared.alignment, self._ref, self._hyp, self.has_times)
-        self.compared = replace(compared, alignment=alignment)
+        self.compared = replace(compared, aligned=alignment)
         self.spans = Spans.of(alignment, self._ref, self._hyp, forms)
 
     def sums(self, tolerances: tuple[int, ...]) -> Counts:
@@ -62,5 +62,5 @@ def word_pairs(compared: Compared, timed: TimedRows | None) -> tuple[Array, dict
         "op": slices_of(ops[is_pair], np.arange(len(rows) + 1)),
     }
     for name, tokens, places in (("ref_token", alignment.ref, said), ("hyp_token", alignment.hyp, heard)):
-        columns[name] = compared.lexicon.token_texts(tokens).take(to_arrow(places, places >= 0))
+        columns[name] = compared.lexicon.tokens.texts(tokens).take(to_arrow(places, places >= 0))
     return rows, columns | (timed.word_columns(said, heard) if timed else {})

@@ -6,8 +6,9 @@ from asreval.arrays import Array, is_among, offsets_of, ranges, run_starts
 from asreval.scoring.alignment import MAX_TOKENS, Alignment
 from asreval.scoring.lattice import MOST_JOINED
 from asreval.text.forms import Kind
-from asreval.text.lexicon import HASH_MODULUS, Lexicon
+from asreval.text.lexicon import Lexicon
 from asreval.text.tokenizer import Tokenized
+from asreval.text.tokens import HASH_MODULUS
 
 _AROUND_UNCLEAR = np.arange(-6, 7)  # a `*` can shift the alignment of the forms this near it
 

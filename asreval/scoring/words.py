@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from asreval.arrays import Array, bytes_of, is_valid, offsets_of, slices_of, strings, to_arrow, to_numpy, value_offsets
 from asreval.scoring.alignment import align
 from asreval.scoring.scorer import Compared, Scorer
-from asreval.text.lexicon import ROW_END
 from asreval.text.tokenizer import Tokenized
+from asreval.text.tokens import ROW_END
 from asreval.text.whisper import whisper_texts
 
 NO_TIME = -1

@@ -31,13 +31,12 @@ class English:
             self._readings |= data["contractions"]["whole"]
         self._all_fillers = frozenset(data["fillers"] + data["answer_fillers"])
         self._fillers = {word for step in ("fillers", "answer_fillers") if step in self._steps for word in data[step]}
-        self._listed = self._spellings.keys() | self._readings.keys() | self._all_fillers
-        self._filler_initials = {word[0] for word in self._all_fillers}
+        self.listed = self._spellings.keys() | self._readings.keys() | self._all_fillers
         self.function_words = frozenset(data["function_words"])
         self._joins = frozenset(data["joins"])
 
     def is_one_word(self, hyphenated: str) -> bool:
-        return hyphenated.casefold() in self._listed
+        return hyphenated.casefold() in self.listed
 
     def is_clitic(self, word: str) -> bool:
         """Some recognizers write "company 's" and "do n't"."""
@@ -68,9 +67,9 @@ class English:
         if not word.isascii() and "spelling" in self._steps:
             word = without_accents(word)
         key = word.casefold()
-        if key not in self._listed and key[0] in self._filler_initials and key[-3:] == key[-1] * 3:
+        if key not in self.listed and is_drawn_out(key):
             key = self._undrawn.get(_DRAWN_OUT.sub(r"\1", key), key)
-        if key not in self._listed and "'" not in key:
+        if key not in self.listed and "'" not in key:
             return Form((self.lemma(word),))
         stem = key.removesuffix("'s")
         key = self._spellings.get(key) or self._spellings.get(stem, stem) + key[len(stem) :]
@@ -116,6 +115,10 @@ class English:
             return word
         lemma = self._spellings.get(lemma, lemma)
         return word if " " in lemma else lemma.capitalize() if word[0].isupper() else lemma
+
+
+def is_drawn_out(word: str | bytes) -> bool:
+    return len(word) > 2 and word[-1] == word[-2] == word[-3]
 
 
 def is_meant(spans: list[Span], index: int, text: str) -> bool:

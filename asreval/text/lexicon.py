@@ -1,30 +1,40 @@
 """Integer ids for pieces of text, forms and tokens, so that each distinct one is normalized once."""
 
+from collections.abc import Callable
 from functools import cached_property
+from itertools import count, filterfalse
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, GrowingColumns, strings, to_arrow, to_numpy
-from asreval.text.characters import is_han
+from asreval.arrays import Array, GrowingColumns, to_numpy
+from asreval.text.common_pieces import CommonPieces
+from asreval.text.cutting import ROW_END_BYTES, Cut
 from asreval.text.english import AMBIGUOUS_FILLERS
 from asreval.text.forms import Form, Kind, Span
 from asreval.text.normalizer import Normalizer
 from asreval.text.numbers import is_numeral
-from asreval.text.pieces import AFTER_A_WORD, Flag, piece_flags, word_flags
+from asreval.text.pieces import AFTER_A_WORD, WORD_FLAGS, Flag, piece_flags, plain_words, word_flags
 from asreval.text.profiles import Profile
+from asreval.text.tokens import ROW_END, Tokens
 
-ROW_END_BYTES = b"\xc0"  # never part of UTF-8 text
-ROW_END = 1  # the id of the piece, the form and the token that close every row; no token has id 0
 EMPTY_PIECE = 0
+_MANY_WORDS = 100
 ANY_CUE = 1 << 62  # every form offers this bit
-HASH_MODULUS = 2_147_483_629
 
 Phrase = tuple[str, ...]
 
 
-_MANY_PIECES = 500
+class _Forms(dict[int, Form]):
+    """By id. Most plain words never need their form, so it is made when it is first asked for."""
+
+    def __init__(self, make: Callable[[int], Form]) -> None:
+        self._make = make
+
+    def __missing__(self, number: int) -> Form:
+        form = self[number] = self._make(number)
+        return form
 
 
 class Lexicon:
@@ -37,13 +47,12 @@ class Lexicon:
             first=np.int32, count=np.int32, kind=np.int8, soft=bool, wants=np.int64, offers=np.int64
         )
         self.form_tokens = GrowingColumns(token=np.int32)
-        self.tokens = GrowingColumns(length=np.int32, han=bool, hash=np.int64, shift=np.int64)
+        self.tokens = Tokens()
         self.has_readings = False
-        self.form_list: list[Form] = []
-        self.token_list: list[str] = []
-        self._token_ids: dict[str, int] = {}
+        self.form_by_id = _Forms(self._plain_form)
+        self._plain_form_ids: dict[str, int] = {}
         self._piece_ids: dict[bytes | tuple[bytes, str], int] = {}
-        self._texts = strings([])  # each token bare, then with a space
+        self._common = CommonPieces()
         self.filler_phrases = [phrase for filler in profile.fillers if (phrase := self._phrase(filler))]
         self.equivalents = self._equivalents(profile)
         self.longest_phrase = 2 * max(map(len, self.equivalents), default=0)  # with room for dropped fillers
@@ -53,16 +62,13 @@ class Lexicon:
             token: 1 << (index if index < 48 else 48 + index % 14)
             for index, token in enumerate(self.normalizer.cue_words())
         }
-        for kind in (Kind.WORD, Kind.ROW_END):
-            self.token_list.append("")
-            self.tokens.append((0, False, 0, 0))
-            self.form_list.append(Form((), kind))
+        self.form_by_id.update({0: Form(()), ROW_END: Form((), Kind.ROW_END)})
         self.form_tokens.append((ROW_END,))
         self.spans.append((ROW_END, 0, 0))
-        for count in (0, 1):
-            self.forms.append((0, count, Kind.ROW_END * count, False, 0, ANY_CUE))
-            self.pieces.append((0, count, 0))
-        self._piece_count, self._span_count, self._form_token_count = 2, 1, 1
+        for size in (0, 1):
+            self.forms.append((0, size, Kind.ROW_END * size, False, 0, ANY_CUE))
+            self.pieces.append((0, size, 0))
+        self._piece_count, self._span_count, self._form_count, self._form_token_count = 2, 1, 2, 1
 
     def __len__(self) -> int:
         return self._span_count + len(self._piece_ids)
@@ -85,14 +91,13 @@ class Lexicon:
                 equivalents.setdefault(phrase, []).extend(other for other in phrases if other != phrase)
         return equivalents
 
-    def read_pieces(self, pieces: pa.Array) -> tuple[Array, int]:
+    def read_pieces(self, text: Cut) -> tuple[Array, int]:
         """The ids of words and Han characters, each read by itself, and the flags that any of them has."""
-        if len(pieces) < _MANY_PIECES:
-            ids = distinct = self._ids_of(pieces.to_pylist())
+        if text.which is None:
+            ids = distinct = self._ids_of(text.distinct.to_pylist())
         else:
-            encoded = pieces.dictionary_encode()
-            distinct = self._ids_of_distinct(encoded.dictionary)
-            ids = distinct.take(to_numpy(encoded.indices, np.int32))
+            distinct = self._common.ids(text.distinct, self._ids_of_distinct)
+            ids = distinct.take(text.which)
         return ids, int(np.bitwise_or.reduce(self.pieces["flags"].take(distinct)))
 
     def _ids_of_distinct(self, pieces: pa.Array) -> Array:
@@ -103,7 +108,29 @@ class Lexicon:
             words = pc.ascii_rtrim(text, AFTER_A_WORD + " ")
             bare = pc.if_else(pc.ascii_is_alpha(words), words, bare)
         distinct = (pc.ascii_lower(bare) if "case" in steps else bare).view(pa.binary()).dictionary_encode()
-        return self._ids_of(distinct.dictionary.to_pylist()).take(to_numpy(distinct.indices, np.int32))
+        texts = distinct.dictionary.to_pylist()
+        if len(texts) >= _MANY_WORDS:
+            self._add_plain_words(plain_words(self.normalizer, filterfalse(self._piece_ids.__contains__, texts)))
+        return self._ids_of(texts).take(to_numpy(distinct.indices, np.int32))
+
+    def _add_plain_words(self, words: list[str]) -> None:
+        """What `_add_piece` would do for each, all at once. Words that have a token already are left to it."""
+        words = [word for word in words if word not in self.tokens.ids and word not in self._phrase_tokens]
+        size, steps = len(words), np.arange(len(words))
+        self._piece_ids.update(zip(map(str.encode, words), count(self._piece_count)))
+        self._plain_form_ids.update(zip(words, count(self._form_count)))
+        self.pieces.extend(size, self._span_count + steps, 1, WORD_FLAGS)
+        self.spans.extend(size, self._form_count + steps, 0, np.fromiter(map(len, words), np.int32, size))
+        self.forms.extend(size, self._form_token_count + steps, 1, Kind.WORD, False, 0, ANY_CUE)
+        self.form_tokens.extend(size, len(self.tokens.words) + steps)
+        self.tokens.add_new(words)
+        self._piece_count += size
+        self._span_count += size
+        self._form_count += size
+        self._form_token_count += size
+
+    def _plain_form(self, number: int) -> Form:
+        return self.normalizer.word(self.tokens.words[self.form_tokens["token"][self.forms["first"][number]]])
 
     def _ids_of(self, pieces: list[bytes]) -> Array:
         known = self._piece_ids.get
@@ -149,14 +176,18 @@ class Lexicon:
     def form_id(self, form: Form) -> int:
         if form.id >= 0:
             return form.id
-        form.id = len(self.form_list)
-        self.form_list.append(form)
         tokens = form.tokens
+        if len(tokens) == 1 and tokens[0] in self._plain_form_ids and self.normalizer.word(tokens[0]) is form:
+            form.id = self._plain_form_ids[tokens[0]]
+            return form.id
+        form.id = self._form_count
+        self._form_count += 1
+        self.form_by_id[form.id] = form
         offers = ANY_CUE
         first = self._form_token_count
         self._form_token_count += len(tokens)
         for token in tokens:
-            self.form_tokens.append((self.token_id(token),))
+            self.form_tokens.append((self.tokens.id(token),))
             offers |= self._cue_bits.get(token, 0)
         wants = self._wants(form) if form.kind or form.others or self._phrase_tokens else 0
         self.has_readings |= bool(wants)
@@ -174,23 +205,3 @@ class Lexicon:
             is_reshaped = len(form.tokens) not in (0, len(reading))
             wants |= ANY_CUE if is_reshaped else self._cue_bits.get(form.cue(reading), ANY_CUE)
         return wants
-
-    def token_id(self, token: str) -> int:
-        number = self._token_ids.get(token)
-        if number is None:
-            number = self._token_ids[token] = len(self.token_list)
-            self.token_list.append(token)
-            # The hash of two joined tokens is hash(first) * shift(second) + hash(second).
-            letters = token.encode() if token.isascii() else b""
-            shift = pow(256, len(letters), HASH_MODULUS) if letters else 0
-            han = not letters and is_han(token[0])
-            self.tokens.append((len(token), han, int.from_bytes(letters) % HASH_MODULUS, shift))
-        return number
-
-    def token_texts(self, tokens: Array, spaced: Array | None = None) -> pa.Array:
-        """The tokens as strings, with a space after those that are `spaced`."""
-        if len(self._texts) < 2 * len(self.token_list):
-            new = self.token_list[len(self._texts) // 2 :]
-            both = [text for token in new for text in (token, token and token + " ")]
-            self._texts = pa.concat_arrays([self._texts, strings(both)])
-        return self._texts.take(to_arrow(2 * tokens if spaced is None else 2 * tokens + spaced))

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from asreval.text import alternatives, rule_data
 from asreval.text.characters import CharacterMap, half_width, is_invisible, shape
 from asreval.text.chinese import ERHUA, Chinese
 from asreval.text.english import English, is_meant
 from asreval.text.forms import Form, Kind, Span
-from asreval.text.numbers import find_numbers
+from asreval.text.numbers import find_numbers, number_words
 from asreval.text.profiles import Profile
 
 DIGIT = re.compile("[0-9¼-¾⅐-⅞]")
@@ -103,6 +104,13 @@ class Normalizer:
 
     def _variant(self, key: object, form: Form) -> Form:
         return self._variants.setdefault(key, form)
+
+    @cached_property
+    def listed_words(self) -> frozenset[bytes]:
+        """The words that some rule names, without a full stop."""
+        words = [*self.cue_words(), *(self.english.listed if self.english else ())]
+        words += number_words() if "numbers" in self.steps else ()
+        return frozenset(word.rstrip(".").lower().encode() for word in words)
 
     def cue_words(self) -> list[str]:
         """Tokens that set another reading of a word or symbol apart from its default, frequent forms first."""

@@ -1,9 +1,11 @@
 """What a piece of text, a word or a Han character, needs from its neighbours."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 
 from asreval.text import alternatives
 from asreval.text.characters import is_han
+from asreval.text.english import is_drawn_out
 from asreval.text.normalizer import CLOSING_BRACKETS, DIGIT, OPENING_BRACKETS, Normalizer
 from asreval.text.numbers import is_link, is_number_context
 
@@ -24,18 +26,30 @@ class Flag(IntEnum):
     TEXT = 4096  # anything but a row's end
 
 
-_WORD_FLAGS = int(Flag.TEXT | Flag.LETTERS)
+WORD_FLAGS = int(Flag.TEXT | Flag.LETTERS)
 AFTER_A_WORD = ",.?!"
+
+
+def plain_words(normalizer: Normalizer, pieces: Iterable[bytes]) -> list[str]:
+    """Those pieces that no rule touches, once they have lost the case and the punctuation that the profile ignores."""
+    if "lemmas" in normalizer.steps:
+        return []
+    endings, listed = AFTER_A_WORD.encode(), normalizer.listed_words
+    return [
+        piece.decode()
+        for piece in pieces
+        if (word := piece.rstrip(endings).lower()).isalpha() and word not in listed and not is_drawn_out(word)
+    ]
 
 
 def word_flags(normalizer: Normalizer, word: str) -> int:
     """Of a piece that is just ASCII letters."""
     word = word.lower()
     if "numbers" not in normalizer.steps:
-        return _WORD_FLAGS
+        return WORD_FLAGS
     if is_number_context(word):
-        return _WORD_FLAGS | Flag.NUMBER_CONTEXT
-    return _WORD_FLAGS | Flag.LINK if is_link(word) else _WORD_FLAGS
+        return WORD_FLAGS | Flag.NUMBER_CONTEXT
+    return WORD_FLAGS | Flag.LINK if is_link(word) else WORD_FLAGS
 
 
 def piece_flags(normalizer: Normalizer, piece: str) -> int:

@@ -4,17 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from asreval.arrays import Array, bytes_of, is_among, merge_intervals, offsets_of, ranges, slices_of
+from asreval.arrays import Array, is_among, merge_intervals, offsets_of, ranges
+from asreval.text.cutting import ROW_ENDING, Cut
 from asreval.text.forms import Kind
-from asreval.text.lexicon import EMPTY_PIECE, ROW_END, ROW_END_BYTES, Lexicon
+from asreval.text.lexicon import EMPTY_PIECE, Lexicon
 from asreval.text.pieces import Flag
+from asreval.text.tokens import ROW_END
 
 FILLERS_IN_A_ROW = 5  # any more are a recognizer's loop, and stay
-_ROW_ENDING = b" " + ROW_END_BYTES + b" "
-_JOIN_ARGUMENTS = slices_of(_ROW_ENDING, np.array([0, len(_ROW_ENDING), len(_ROW_ENDING)]))
 _TAG_PIECES = 6
 # A piece with the first flag is read together with up to so many neighbours each way that have the second.
 _CONTEXTS = (
@@ -66,16 +64,15 @@ class Tokenized:
         return np.diff((self.tokens == ROW_END).nonzero()[0], prepend=-1) - 1
 
     def rows(self) -> list[list[str]]:
-        words = self.lexicon.token_list
+        words = self.lexicon.tokens.words
         rows = np.split(self.tokens, np.flatnonzero(self.tokens == ROW_END) + 1)[:-1]
         return [[words[token] for token in row[:-1].tolist()] for row in rows]
 
 
-def tokenize(lexicon: Lexicon, texts: pa.Array, languages: Array, with_source: bool = False) -> Tokenized:
-    """`texts` are strings without nulls; `languages` holds each row's code."""
-    data = bytes_of(pc.binary_join_element_wise(texts, _JOIN_ARGUMENTS[0], _JOIN_ARGUMENTS[1]))
-    bounds = _piece_bounds(data)
-    pieces, present = lexicon.read_pieces(slices_of(data, bounds, pa.binary()))
+def tokenize(lexicon: Lexicon, text: Cut, languages: Array, with_source: bool = False) -> Tokenized:
+    """`languages` holds each row's code."""
+    data, bounds = text.data, text.bounds
+    pieces, present = lexicon.read_pieces(text)
     if present & _NEEDS_CONTEXT:
         _read_in_context(lexicon, pieces, data, bounds, languages, present)
 
@@ -89,23 +86,10 @@ def tokenize(lexicon: Lexicon, texts: pa.Array, languages: Array, with_source: b
     source = None
     if with_source:
         is_end = pieces == ROW_END
-        starts = (bounds[:-1] - len(_ROW_ENDING) * (is_end.cumsum() - is_end) - is_end).repeat(span_counts)
+        starts = (bounds[:-1] - len(ROW_ENDING) * (is_end.cumsum() - is_end) - is_end).repeat(span_counts)
         source = (starts + lexicon.spans["start"].take(spans), starts + lexicon.spans["end"].take(spans))
     places, token_counts = _expand(lexicon.forms["first"], lexicon.forms["count"], forms)
     return Tokenized(lexicon, forms, written, lexicon.form_tokens["token"].take(places), token_counts, source)
-
-
-def _piece_bounds(data: Array) -> Array:
-    """Cut after white space and around each common Han character. A piece keeps the space that follows it."""
-    space = data <= 32
-    cut = np.empty(len(data) + 1, bool)
-    np.greater(space[:-1], space[1:], out=cut[1:-1])
-    if data.max() >= 0xE4:
-        han = (data - np.uint8(0xE4)) < 6
-        cut[:-1] |= han
-        cut[3:-1] |= han[:-3] > space[3:]
-    cut[0] = cut[-1] = True
-    return cut.nonzero()[0].astype(np.int32)
 
 
 def _expand(firsts: Array, counts: Array, ids: Array) -> tuple[Array, Array]:
@@ -201,16 +185,16 @@ def _drop_own_fillers(lexicon: Lexicon, forms: Array) -> None:
     is_single = lexicon.forms["count"].take(forms[places]) == 1
     words = lexicon.form_tokens["token"].take(lexicon.forms["first"].take(forms[places])) * is_single
     for phrase in sorted(lexicon.filler_phrases, key=len, reverse=True):
-        starts = (words == lexicon.token_id(phrase[0])).nonzero()[0]
+        starts = (words == lexicon.tokens.id(phrase[0])).nonzero()[0]
         for distance, token in enumerate(phrase[1:], 1):
-            starts = starts[words.take(starts + distance, mode="clip") == lexicon.token_id(token)]
+            starts = starts[words.take(starts + distance, mode="clip") == lexicon.tokens.id(token)]
         for start in starts.tolist():
             stretch = slice(start, start + len(phrase))
-            nearby = [lexicon.token_list[word] or " " for word in words[max(start - 2, 0) : stretch.stop + 2]]
+            nearby = [lexicon.tokens.words[word] or " " for word in words[max(start - 2, 0) : stretch.stop + 2]]
             if not words[stretch].all() or (chinese and chinese.is_inside_word(nearby, min(start, 2), len(phrase))):
                 continue
             for place in places[stretch].tolist():
-                forms[place] = lexicon.form_id(lexicon.normalizer.silenced(lexicon.form_list[forms[place]]))
+                forms[place] = lexicon.form_id(lexicon.normalizer.silenced(lexicon.form_by_id[forms[place]]))
             words[stretch] = 0
 
 
@@ -222,7 +206,7 @@ def _with_filler_loops_kept(lexicon: Lexicon, forms: Array) -> Array:
     looping = later[later - fillers[:-FILLERS_IN_A_ROW] == FILLERS_IN_A_ROW]
     if len(looping):
         distinct, which = np.unique(forms[looping], return_inverse=True)
-        kept = [lexicon.form_id(lexicon.normalizer.kept(lexicon.form_list[form])) for form in distinct]
+        kept = [lexicon.form_id(lexicon.normalizer.kept(lexicon.form_by_id[form])) for form in distinct]
         forms = forms.copy()
         forms[looping] = np.array(kept)[which]
     return forms

@@ -66,3 +66,8 @@ def is_link(word: str) -> bool:
 def is_numeral(token: str) -> bool:
     """Whether this token is a spelled-out numeral."""
     return token in tables.numerals()
+
+
+def number_words() -> frozenset[str]:
+    """Every word for which one of the three tests above holds."""
+    return tables.context_words() | tables.word_list("links") | tables.numerals()
