@@ -62,6 +62,9 @@ def _import_quickly(name: str) -> ModuleType:
         return import_module(name)
     # BLAS threads take time to start, and the collector to walk new modules. Neither has work here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator keeps handing memory back, and the system is slow to hand it out again.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    os.environ.setdefault("PYPINYIN_NO_PHRASES", "1")  # only single characters are looked up
     gc.disable()
     _keep_pandas_out()
     module = import_module(name)

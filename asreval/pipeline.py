@@ -50,7 +50,8 @@ def run(settings: Settings) -> Results:
         staged = stack.enter_context(staged_run(out, run_id, settings.overwrite)) if out else None
         manifest = build_manifest(engine, settings)
         plan = _plan(engine, settings, manifest)
-        outputs = Outputs(plan.row_tables(), plan.sum_tables())
+        pruning = {"confusions": partial(_most_frequent, settings.max_confusions)}
+        outputs = Outputs(plan.row_tables(), plan.sum_tables(), pruning)
         frames = engine.split(manifest.frame, partial(score_batch, plan), outputs, staged.folder if staged else None)
         tables = _report_tables(settings, manifest, plan, frames)
         failures = _compare(settings, plan, gate, frames["utterances"], tables)
@@ -150,14 +151,16 @@ def _report_tables(
     tables = figure_tables(plan, date, totals, moments, histogram, checks.fingerprints(references)[1])
     _check_rows(settings, manifest, tables["summary"].to_pylist(), frames["rejects"])
     checks.check_clocks(references)
-    confusions = frames["confusions"]
-    if settings.max_confusions:
-        confusions = confusions.top(("system", "op"), "count", settings.max_confusions)
+    confusions = _most_frequent(settings.max_confusions, frames["confusions"])
     return tables | {
         "confusions": in_order(confusions.collect(), "system", "-count", "op", "ref_token", "hyp_token"),
         "keywords": keyword_table(frames["keywords"].collect()),
         "references": references,
     }
+
+
+def _most_frequent(limit: int, confusions: Frame) -> Frame:
+    return confusions.top(("system", "op"), "count", limit) if limit else confusions
 
 
 def _check_rows(settings: Settings, manifest: Manifest, summary: list[dict], rejects: Frame) -> None:

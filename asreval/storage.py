@@ -60,9 +60,12 @@ class Location:
         with self.filesystem.open_input_stream(self.path) as stream:
             return stream.read()
 
-    def write_bytes(self, content: bytes | pa.Buffer) -> None:
+    def open_output(self) -> pa.NativeFile:
         self.at(self.path.rpartition("/")[0]).make_folder()
-        with self.filesystem.open_output_stream(self.path, compression=None) as stream:
+        return self.filesystem.open_output_stream(self.path, compression=None, buffer_size=2**18)
+
+    def write_bytes(self, content: bytes | pa.Buffer) -> None:
+        with self.open_output() as stream:
             stream.write(content)
 
     def make_folder(self) -> None:

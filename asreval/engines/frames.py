@@ -1,7 +1,7 @@
 """What an engine must be able to do. The pipeline is written once, against these."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, Self
 
 import pyarrow as pa
@@ -11,6 +11,7 @@ from asreval.storage import InputFile, Location
 
 ROW_NUMBER = "_asreval_row"  # counts from 1 in a numbered file
 _UNMERGED_ROWS = 500_000
+_MANY_ROWS = 20_000
 
 BatchFunction = Callable[[pa.RecordBatch], Iterable[pa.Table]]
 SplitFunction = Callable[[pa.RecordBatch], Iterable[tuple[str, pa.Table]]]
@@ -31,10 +32,14 @@ Selection = Mapping[str, ColumnPath | Text]
 
 @dataclass(frozen=True)
 class Outputs:
-    """The tables that a function gives. The first of `rows` is the large one."""
+    """The tables that a function gives. The first of `rows` is the large one.
+
+    An engine may apply a table's `pruning` to any part of its finished sums, to spare moving rows that nobody wants.
+    """
 
     rows: Mapping[str, pa.Schema]
     sums: Mapping[str, pa.Schema]
+    pruning: Mapping[str, Callable[["Frame"], "Frame"]] = field(default_factory=dict)
 
 
 class Frame(Protocol):
@@ -96,15 +101,22 @@ def keep(*names: str) -> dict[str, ColumnPath | Text]:
 
 
 def string_columns(schema: pa.Schema) -> list[str]:
-    return [field.name for field in schema if field.type == pa.string()]
+    return [column.name for column in schema if column.type == pa.string()]
+
+
+def with_strings_coded(table: pa.Table) -> pa.Table:
+    columns = [column.dictionary_encode() if column.type == pa.string() else column for column in table.columns]
+    return pa.Table.from_arrays(columns, table.schema.names)
 
 
 def summed(tables: Sequence[pa.Table]) -> pa.Table:
     table = pa.concat_tables(tables)
-    keys = string_columns(table.schema)
-    sums = [name for name in table.schema.names if name not in keys]
+    schema, keys = table.schema, string_columns(table.schema)
+    sums = [name for name in schema.names if name not in keys]
+    if len(table) > _MANY_ROWS:  # Arrow groups codes faster than strings
+        table = with_strings_coded(table)
     result = table.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in sums])
-    return result.rename_columns({f"{name}_sum": name for name in sums}).select(table.schema.names)
+    return result.rename_columns({f"{name}_sum": name for name in sums}).select(schema.names).cast(schema)
 
 
 def with_sums_merged(

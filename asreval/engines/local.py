@@ -148,6 +148,16 @@ class LocalFrame:
         return self.table
 
 
+def completed(table: pa.Table, file: InputFile, schema: pa.Schema, rows_before: int | None) -> pa.Table:
+    """Rows of a file with the columns that its folders give and, given `rows_before`, their numbers."""
+    for name in schema.names:
+        if name not in table.schema.names:
+            table = table.append_column(name, _constant(file.partitions[name], table.num_rows))
+    if rows_before is None:
+        return table
+    return table.append_column(ROW_NUMBER, to_arrow(np.arange(len(table)) + rows_before + 1))
+
+
 class LocalEngine:
     name = "local"
 
@@ -156,11 +166,7 @@ class LocalEngine:
 
     def read_parquet(self, files: Sequence[InputFile], schema: pa.Schema, numbered: bool) -> LocalFrame:
         def read(file: InputFile) -> pa.Table:
-            table = parquet.read(file.location, schema.names)
-            for name in schema.names:
-                if name not in table.schema.names:
-                    table = table.append_column(name, _constant(file.partitions[name], table.num_rows))
-            return table.append_column(ROW_NUMBER, to_arrow(np.arange(len(table)) + 1)) if numbered else table
+            return completed(parquet.read(file.location, schema.names), file, schema, 0 if numbered else None)
 
         return LocalFrame(pa.concat_tables(map(read, files), promote_options="default"))
 

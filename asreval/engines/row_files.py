@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 
 import pyarrow as pa
 
@@ -11,31 +12,36 @@ from asreval.formats import parquet
 from asreval.storage import Location
 
 WRITTEN = "written"  # the name of a table that lists files, and of the folder that they wait in
-_FILE_BYTES = 96_000_000
+_FILE_BYTES = 256_000_000  # in memory; about a third of that on disk
 
 
 def with_rows_written(
     tables: Iterable[tuple[str, pa.Table]], names: Collection[str], folder: Location
 ) -> Iterator[tuple[str, pa.Table]]:
     """Write the tables with these names, and give the files in their place. Other tables pass through."""
-    pending: dict[str, list[pa.Table]] = {}
-    sizes = dict.fromkeys(names, 0)
+    files: dict[str, tuple[str, parquet.Writer]] = {}
 
-    def write(name: str) -> tuple[str, pa.Table]:
-        file = f"{os.urandom(8).hex()}.parquet"
-        (folder / WRITTEN / file).write_bytes(parquet.encode(pa.concat_tables(pending.pop(name))))
-        sizes[name] = 0
+    def finish(name: str) -> tuple[str, pa.Table]:
+        file, writer = files.pop(name)
+        writer.close()
         return WRITTEN, pa.Table.from_arrays([strings([name]), strings([file])], ["table", "file"])
 
-    for name, table in tables:
-        if name not in names:
-            yield name, table
-            continue
-        pending.setdefault(name, []).append(table)
-        sizes[name] += table.nbytes
-        if sizes[name] > _FILE_BYTES:
-            yield write(name)
-    yield from map(write, list(pending))
+    try:
+        for name, table in tables:
+            if name not in names:
+                yield name, table
+                continue
+            if name not in files:
+                file = f"{os.urandom(8).hex()}.parquet"
+                files[name] = file, parquet.Writer(folder / WRITTEN / file, table.schema)
+            files[name][1].add(table)
+            if files[name][1].size > _FILE_BYTES:
+                yield finish(name)
+        yield from map(finish, list(files))
+    finally:
+        for _, writer in files.values():  # after a failure
+            with suppress(OSError, pa.ArrowException):
+                writer.close()
 
 
 def accept(listings: Iterable[pa.Table], folder: Location) -> None:

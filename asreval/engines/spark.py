@@ -1,7 +1,8 @@
 """The engine that works on Spark."""
 
+import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -16,29 +17,35 @@ from asreval.engines import hadoop
 from asreval.engines.frames import Frame, Outputs, SplitFunction, summed, with_sums_merged
 from asreval.engines.local import LocalEngine, LocalFrame
 from asreval.engines.row_files import WRITTEN, accept, with_rows_written
-from asreval.engines.spark_arrow import as_portable, pack, portable, spark_schema, unpack
+from asreval.engines.scans import Scan, total_bytes
+from asreval.engines.spark_arrow import as_portable, cells_of, pack, portable, spark_schema, unpack
 from asreval.engines.spark_frame import SparkFrame
 from asreval.engines.spark_parquet import (
     Layout,
     read_with_arrow,
     read_with_spark,
+    scanned,
     spark_can_read,
     spark_path,
     spark_uri,
+    task_numbers,
 )
 from asreval.engines.spark_progress import showing_progress
 from asreval.engines.spark_session import BatchLimits
+from asreval.engines.spark_sums import summed_cells
 from asreval.storage import InputFile, Location
 
 _TABLE = "output"
 _MIXED = "mixed"
-_CELL_ROWS = 50_000
 _CELL_BYTES = 2_000_000
-_DRIVER_BYTES = 32_000_000  # a table of sums that is smaller than this is finished on the driver
+_DRIVER_BYTES = 8_000_000  # a table of sums that packs into less than this is finished on the driver
 _PARTITION_ROWS = 200_000
 _ASSUMED_CORES = 16  # Spark Connect does not tell
 _DEALT_ROWS = 20_000  # hashes spread more rows than this evenly
-_SMALLEST_TASK_BYTES = 8_000_000
+_SMALLEST_TASK_BYTES, _LARGEST_TASK_BYTES = 8_000_000, 128_000_000
+_TASKS_A_ROW_GROUP = 8
+
+_Reading = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.RecordBatch]]
 
 
 class SparkEngine:
@@ -60,14 +67,20 @@ class SparkEngine:
     def read_parquet(self, files: Sequence[InputFile], schema: pa.Schema, numbered: bool) -> SparkFrame:
         layout = Layout.of(files, schema.names)
         self.batch_limits.fit(layout.row_bytes)
+        scan = Scan(files, schema, numbered, layout.row_group_bytes)
         if not spark_can_read(files, schema, layout):
             if hadoop.holds(files[0].location):  # which only the driver can open with Arrow
                 return self.from_table(LocalEngine().read_parquet(files, schema, numbered).table)
-            return SparkFrame(read_with_arrow(self.session, files, schema, numbered))
+            tasks = min(self._task_count([scan]), _most_tasks([scan]))
+            return SparkFrame(read_with_arrow(self.session, scan, tasks), scans=[scan])
         # A row group is one task, and many writers leave a single one.
-        share = sum(file.size for file in files) / self._cores
+        share = total_bytes([scan]) / self._cores
         is_spread = layout.row_group_bytes <= 0.6 * share and share > _SMALLEST_TASK_BYTES
-        return SparkFrame(read_with_spark(self.session, files, schema, layout, numbered), is_spread)
+        frame = read_with_spark(self.session, files, schema, layout, numbered)
+        return SparkFrame(frame, is_spread, [scan] if files[0].location.is_local else [])
+
+    def _task_count(self, scans: Sequence[Scan]) -> int:
+        return self._cores * max(-(-total_bytes(scans) // (self._cores * _LARGEST_TASK_BYTES)), 2)
 
     def from_table(self, table: pa.Table) -> SparkFrame:
         row_bytes = max(table.nbytes / max(len(table), 1), 1)
@@ -86,9 +99,9 @@ class SparkEngine:
         workers_folder = folder if folder and folder.is_local else None
         large, large_schema = next(iter(outputs.rows.items()))
         cell = large_schema.names[0]
-        mixed = self._spread(frame).mapInArrow(
-            _mixing(function, outputs, workers_folder), spark_schema(large_schema.append(pa.field(_TABLE, pa.string())))
-        )
+        given, read = self._spread(frame)
+        mixed_schema = spark_schema(large_schema.append(pa.field(_TABLE, pa.string())))
+        mixed = given.mapInArrow(_mixing(read, function, outputs, workers_folder), mixed_schema)
         with showing_progress(self._context):
             if folder:
                 mixed.write.partitionBy(_TABLE).parquet(spark_uri(folder / _MIXED))
@@ -112,7 +125,8 @@ class SparkEngine:
                 parts = [unpack(row[1]) for row in collected if row[0] == name]
                 frames[name] = LocalFrame(summed([schema.empty_table(), *parts]))
             elif name in outputs.sums:
-                frames[name] = _unpacked(rows.select(cell), schema).summed()
+                pruning = outputs.pruning.get(name)
+                frames[name] = summed_cells(rows.select(cell), schema, sizes[name], self._cores, pruning)
             elif workers_folder:
                 (workers_folder / name).make_folder()
                 reader = self.session.read.schema(spark_schema(schema))
@@ -125,13 +139,19 @@ class SparkEngine:
                     unpacked.frame.write.parquet(spark_uri(folder / name))
         return frames
 
-    def _spread(self, frame: SparkFrame) -> DataFrame:
+    def _spread(self, frame: SparkFrame) -> tuple[DataFrame, _Reading]:
+        """Partitions that keep every core busy, and how a worker gets the frame's rows from their batches."""
+        scans = frame.scans
+        if scans and (tasks := self._task_count(scans)) <= _most_tasks(scans):
+            return task_numbers(self.session, tasks), lambda numbers: (
+                batch for table in scanned(scans, tasks, numbers) for batch in table.to_batches()
+            )
         if frame.is_spread:
-            return frame.frame
+            return frame.frame, iter
         rows = frame.count()
         partitions = max(2 * self._cores, rows // _PARTITION_ROWS)
         # Dealing rows out in turn is even however few they are, but costs a sort.
-        return frame.frame.repartition(partitions, *["utt_id"] * (rows > _DEALT_ROWS))
+        return frame.frame.repartition(partitions, *["utt_id"] * (rows > _DEALT_ROWS)), iter
 
     def files(self, folder: Location, table: str) -> Location:
         mixed = folder / _MIXED / f"{_TABLE}={table}"
@@ -144,15 +164,20 @@ class SparkEngine:
                 self._cached.pop().unpersist()
 
 
-def _mixing(function: SplitFunction, outputs: Outputs, folder: Location | None) -> Any:
+def _most_tasks(scans: Sequence[Scan]) -> int:
+    """A task decodes a row group from its start, so only a few can share one."""
+    return math.ceil(_TASKS_A_ROW_GROUP * total_bytes(scans) / max(scan.row_group_bytes for scan in scans))
+
+
+def _mixing(read: _Reading, function: SplitFunction, outputs: Outputs, folder: Location | None) -> Any:
     large, schema = next(iter(outputs.rows.items()))
 
     def apply(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        tables = with_sums_merged(function, batches, outputs)
+        tables = with_sums_merged(function, read(batches), outputs)
         for name, table in with_rows_written(tables, outputs.rows, folder) if folder else tables:
             if name != large:
-                cells = [pack(table.slice(start, _CELL_ROWS)) for start in range(0, len(table), _CELL_ROWS)]
-                table = build_table(schema, {schema.names[0]: strings(cells)}, len(cells))
+                cells = cells_of(table)
+                table = build_table(schema, {schema.names[0]: cells}, len(cells))
             yield from table.append_column(_TABLE, pa.repeat(strings([name])[0], len(table))).to_batches()
 
     # Spark would answer an equal plan from its cache, even after the files have changed.

@@ -6,7 +6,11 @@ import pyarrow as pa
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
+from asreval.arrays import strings
+from asreval.engines.frames import with_strings_coded
 from asreval.values import as_text
+
+_CELL_BYTES = 16_000_000  # before packing
 
 # What Spark makes of these Parquet types.
 _NEAREST = {
@@ -61,10 +65,18 @@ def spark_schema(schema: pa.Schema) -> StructType:
 def pack(table: pa.Table) -> str:
     """A table as one string, which can travel in a cell of any other table."""
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as stream:
+    with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
         stream.write_table(table)
     return base64.b64encode(sink.getvalue()).decode()
 
 
+def cells_of(table: pa.Table) -> pa.Array:
+    """For a table whose strings repeat. The JVM is slow to carry cells, so they are made small."""
+    rows = max(_CELL_BYTES * len(table) // max(table.nbytes, 1), 1)
+    return strings([pack(with_strings_coded(table.slice(start, rows))) for start in range(0, len(table), rows)])
+
+
 def unpack(cell: str) -> pa.Table:
-    return pa.ipc.open_stream(base64.b64decode(cell)).read_all()
+    table = pa.ipc.open_stream(base64.b64decode(cell)).read_all()
+    kinds = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in table.schema.types]
+    return table.cast(pa.schema(map(pa.Field.with_type, table.schema, kinds)))

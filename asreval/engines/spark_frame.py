@@ -11,6 +11,7 @@ from pyspark.sql import functions as sql
 from pyspark.sql.types import DoubleType, FloatType, StringType
 
 from asreval.engines.frames import ROW_NUMBER, BatchFunction, Join, Selection, Text
+from asreval.engines.scans import Scan
 from asreval.engines.spark_arrow import pack, spark_schema, unpack
 from asreval.engines.spark_errors import clear_errors
 from asreval.formats.columns import ColumnPath
@@ -41,9 +42,12 @@ def _text(frame: DataFrame, wanted: Text) -> Column:
 
 
 class SparkFrame:
-    def __init__(self, frame: DataFrame, is_spread: bool = False) -> None:
-        """`is_spread` says that its partitions are known to keep every core busy."""
-        self.frame, self.is_spread = frame, is_spread
+    def __init__(self, frame: DataFrame, is_spread: bool = False, scans: Sequence[Scan] = ()) -> None:
+        """`is_spread` says that its partitions are known to keep every core busy.
+
+        `scans`, if any, give Python's workers the same rows without the JVM.
+        """
+        self.frame, self.is_spread, self.scans = frame, is_spread, scans
 
     @property
     def names(self) -> list[str]:
@@ -57,7 +61,7 @@ class SparkFrame:
             (_text(self.frame, wanted) if isinstance(wanted, Text) else column(wanted)).alias(name)
             for name, wanted in selection.items()
         ]
-        return type(self)(self.frame.select(columns), self.is_spread)
+        return type(self)(self.frame.select(columns), self.is_spread, [scan.select(selection) for scan in self.scans])
 
     def numbered(self) -> Self:
         return type(self)(self.frame.withColumn(ROW_NUMBER, sql.monotonically_increasing_id() + 1), self.is_spread)
@@ -66,11 +70,14 @@ class SparkFrame:
         return type(self)(self.frame.where(sql.col(name) == value))
 
     def union(self, others: Sequence[Self]) -> Self:
-        frames = [self.frame, *(other.frame for other in others)]
+        members = [self, *others]
+        frames = [member.frame for member in members]
         while len(frames) > 1:  # in pairs, since a deep plan overflows Spark's stack
             pairs = zip(frames[::2], frames[1::2], strict=False)
             frames = [a.unionByName(b, allowMissingColumns=True) for a, b in pairs] + frames[len(frames) // 2 * 2 :]
-        return type(self)(frames[0], self.is_spread and all(other.is_spread for other in others))
+        names, are_scanned = frames[0].columns, all(member.scans for member in members)
+        scans = [scan.with_columns(names) for member in members for scan in member.scans if are_scanned]
+        return type(self)(frames[0], all(member.is_spread for member in members), scans)
 
     def join(self, other: Self, keys: Sequence[str], how: Join) -> Self:
         # A full join always shuffles, which spreads the rows; the others may broadcast.
@@ -101,8 +108,9 @@ class SparkFrame:
         has_null = reduce(or_, (sql.col(key).isNull() for key in keys))
         repeats = sql.col("count") > 1
         # Hashes shuffle faster than keys, which are then looked at only if there is something to find.
-        hashes = self.frame.groupBy(sql.when(~has_null, sql.xxhash64(*keys)).alias("hash")).count()
-        if not hashes.where(repeats | sql.col("hash").isNull()).count():
+        hashes = self.frame.select(sql.when(~has_null, sql.xxhash64(*keys)).alias("hash"))
+        # Few repeat, so counting them before the shuffle as well would be wasted.
+        if not hashes.repartition("hash").groupBy("hash").count().where(repeats | sql.col("hash").isNull()).count():
             return []
         bad = self.frame.groupBy(*keys).count().where(repeats | has_null).select(*keys)
         return [row.asDict() for row in bad.orderBy(*keys).limit(_SHOWN_KEYS).collect()]

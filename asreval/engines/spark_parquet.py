@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 from pyspark.sql import functions as sql
 
 from asreval.engines.frames import ROW_NUMBER
-from asreval.engines.local import LocalEngine
+from asreval.engines.scans import Scan, read_task
 from asreval.engines.spark_arrow import as_portable, portable, spark_schema
 from asreval.engines.spark_frame import SparkFrame
 from asreval.formats import parquet
@@ -17,7 +17,6 @@ from asreval.storage import InputFile, Location
 
 _SAMPLED_FILES = 64
 _SAMPLED_ROW_GROUPS = 8
-_VALUE_BYTES = 8  # the least that a decoded value takes
 _GLOB_CHARACTERS = re.compile(r"([\\*?\[\]{}])")
 
 
@@ -56,13 +55,8 @@ class Layout:
                 names, footer = opened.schema_arrow.names, opened.metadata
             count = footer.num_row_groups
             group_bytes.append(file.size / max(count, 1))
-            for group in map(footer.row_group, range(0, count, count // _SAMPLED_ROW_GROUPS + 1)):
-                size = sum(
-                    max(chunk.total_uncompressed_size, chunk.num_values * _VALUE_BYTES)
-                    for chunk in map(group.column, range(group.num_columns))
-                    if any(f"{chunk.path_in_schema}.".startswith(f"{name}.") for name in used)
-                )
-                row_bytes.append(size / max(group.num_rows, 1))
+            sampled = map(footer.row_group, range(0, count, count // _SAMPLED_ROW_GROUPS + 1))
+            row_bytes += [parquet.row_bytes(group, used) for group in sampled]
         return cls(names, max(group_bytes), max(row_bytes))
 
 
@@ -119,14 +113,23 @@ def _has_plain_partitions(file: InputFile, layout: Layout) -> bool:
     )
 
 
-def read_with_arrow(session: SparkSession, files: Sequence[InputFile], schema: pa.Schema, numbered: bool) -> DataFrame:
-    """A task for each file. The executors must be able to open the files without Hadoop."""
-    columns = portable(schema.append(pa.field(ROW_NUMBER, pa.int64())) if numbered else schema)
+def read_with_arrow(session: SparkSession, scan: Scan, tasks: int) -> DataFrame:
+    """The executors must be able to open the files without Hadoop."""
+    columns = portable(scan.schema.append(pa.field(ROW_NUMBER, pa.int64())) if scan.numbered else scan.schema)
 
-    def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            for index in batch.column(0).to_pylist():
-                table = LocalEngine().read_parquet([files[index]], schema, numbered).table
-                yield from as_portable(table.select(columns.names)).to_batches()
+    def read(numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for table in scanned([scan], tasks, numbers):
+            yield from as_portable(table.select(columns.names)).to_batches()
 
-    return session.range(0, len(files), 1, len(files)).mapInArrow(read, spark_schema(columns))
+    return task_numbers(session, tasks).mapInArrow(read, spark_schema(columns))
+
+
+def task_numbers(session: SparkSession, tasks: int) -> DataFrame:
+    return session.range(0, tasks, 1, tasks)
+
+
+def scanned(scans: Sequence[Scan], tasks: int, numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    """The rows of the tasks that these batches of `task_numbers` name."""
+    for batch in numbers:
+        for task in batch.column(0).to_pylist():
+            yield from read_task(scans, task, tasks)

@@ -1,7 +1,7 @@
 """Parquet files, through Arrow."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,7 +9,9 @@ import pyarrow.parquet as pq
 from asreval.errors import AsrevalError
 from asreval.storage import Location
 
-_ROW_GROUP_ROWS = 100_000
+_ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 100_000, 16_000_000
+_BATCH_BYTES, _BATCH_ROWS = 12_000_000, 50_000
+_VALUE_BYTES = 8  # the least that a decoded value takes
 _FREE_TEXT = {"ref", "hyp", "ref_norm", "hyp_norm", "ops", "ref_times", "hyp_times"}
 
 
@@ -31,6 +33,38 @@ def read(location: Location, names: Sequence[str] | None = None) -> pa.Table:
         return file.read(wanted).select(wanted)
 
 
+def read_share(
+    location: Location, names: Sequence[str], start: int, end: int, whole: int
+) -> Iterator[tuple[int, pa.Table]]:
+    """As `read`, for the rows from `start / whole` to `end / whole` of the file: small tables and their starts."""
+    with opened(location) as file:
+        footer, wanted = file.metadata, [name for name in names if name in file.schema_arrow.names]
+        first, stop = footer.num_rows * start // whole, footer.num_rows * end // whole
+        group_end = 0
+        for index in range(footer.num_row_groups):
+            group = footer.row_group(index)
+            row, group_end = group_end, group_end + group.num_rows
+            if max(row, first) >= min(group_end, stop):
+                continue
+            rows = min(max(int(_BATCH_BYTES / row_bytes(group, wanted)), 1), _BATCH_ROWS)
+            for batch in file.iter_batches(rows, [index], wanted, use_threads=False):
+                skipped = max(first - row, 0)
+                if skipped < len(batch):
+                    yield row + skipped, pa.table(batch.select(wanted)).slice(skipped, stop - row - skipped)
+                if (row := row + len(batch)) >= stop:
+                    return
+
+
+def row_bytes(group: pq.RowGroupMetaData, names: Sequence[str]) -> float:
+    """Of the named columns, once decoded; at least 1."""
+    size = sum(
+        max(chunk.total_uncompressed_size, chunk.num_values * _VALUE_BYTES)
+        for chunk in map(group.column, range(group.num_columns))
+        if any(f"{chunk.path_in_schema}.".startswith(f"{name}.") for name in names)
+    )
+    return max(size / max(group.num_rows, 1), 1)
+
+
 def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
     """A column that a table lacks, having been written before the column existed, is null."""
     columns = [
@@ -46,16 +80,41 @@ def read_all(locations: Sequence[Location], schema: pa.Schema, names: Sequence[s
     return pa.concat_tables(tables) if tables else pa.Table.from_batches([], schema)
 
 
-def encode(table: pa.Table) -> pa.Buffer:
-    # Dictionaries and statistics cost time on free text and gain nothing there.
-    compact = [name for name in table.schema.names if name not in _FREE_TEXT]
-    sink = pa.BufferOutputStream()
-    pq.write_table(
-        table,
-        sink,
-        row_group_size=_ROW_GROUP_ROWS,
-        use_dictionary=[name for name in compact if name != "utt_id"],
-        write_statistics=compact,
-        store_schema=False,
-    )
-    return sink.getvalue()
+class Writer:
+    """Tables go out as row groups while they are still in the processor's cache. Only `close` makes a whole file."""
+
+    def __init__(self, location: Location, schema: pa.Schema) -> None:
+        # Dictionaries and statistics cost time on free text and gain nothing there.
+        compact = [name for name in schema.names if name not in _FREE_TEXT]
+        self.size = 0  # in memory
+        self._pending: list[pa.Table] = []
+        self._written = 0
+        self._stream = location.open_output()
+        self._file = pq.ParquetWriter(
+            self._stream,
+            schema,
+            compression="zstd",
+            use_dictionary=[name for name in compact if name != "utt_id"],
+            write_statistics=compact,
+            store_schema=False,
+        )
+
+    def add(self, table: pa.Table) -> None:
+        self._pending.append(table)
+        self.size += table.nbytes
+        if self.size - self._written > _ROW_GROUP_BYTES:
+            self._flush()
+
+    def close(self) -> None:
+        with self._stream, self._file:
+            self._flush()
+
+    def _flush(self) -> None:
+        tables, self._pending, self._written = self._pending, [], self.size
+        if tables:
+            self._file.write_table(pa.concat_tables(tables), _ROW_GROUP_ROWS)
+
+
+def write(location: Location, table: pa.Table) -> None:
+    with closing(Writer(location, table.schema)) as writer:
+        writer.add(table)

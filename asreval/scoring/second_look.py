@@ -1,5 +1,6 @@
 """Align, respell the hypothesis where another reading mends errors, and align those rows again."""
 
+from array import array
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +16,7 @@ from asreval.text.tokenizer import Tokenized
 _REMEMBERED_WINDOWS = 200_000
 
 # An edit, counted from its window's start: hypothesis tokens from and to, forms from and to, and the new tokens.
-_Edit = tuple[int, int, int, int, list[int]]
+_Edit = tuple[int, int, int, int, tuple[int, ...]]
 
 
 @dataclass
@@ -49,7 +50,7 @@ class SecondLook:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._respeller = Respeller(lexicon)
-        self._remembered: dict[tuple[bytes, bytes], list[_Edit]] = {}
+        self._remembered: dict[tuple[bytes, bytes], tuple[_Edit, ...]] = {}
         self._joins = bool(lexicon.normalizer.english) and "splitting" in lexicon.normalizer.steps
 
     @property
@@ -85,10 +86,13 @@ class SecondLook:
         mended = respelled.carry(hyp.tokens, np.array(tokens, np.int32))
         return align(ref.tokens, mended, respelled.carry(first.match, -1), rows[run_starts(rows)]), respelled
 
-    def _edits(self, ref: bytes, hyp: bytes) -> list[_Edit]:
-        forms, token_id = self._lexicon.form_by_id, self._lexicon.tokens.id
-        sides = ([forms[form] for form in memoryview(side).cast("i")] for side in (ref, hyp))
-        return [
-            (start.hyp_token, end.hyp_token, start.hyp_form, end.hyp_form, [token_id(token) for token in tokens])
-            for start, end, tokens in self._respeller.edits(*sides)
-        ]
+    def _edits(self, ref: bytes, hyp: bytes) -> tuple[_Edit, ...]:
+        """Tuples, since the garbage collector soon stops looking at them."""
+        form, token_id = self._lexicon.form_by_id.__getitem__, self._lexicon.tokens.id
+        edits = self._respeller.edits(list(map(form, array("i", ref))), list(map(form, array("i", hyp))))
+        return tuple(
+            [
+                (start.hyp_token, end.hyp_token, start.hyp_form, end.hyp_form, tuple(map(token_id, tokens)))
+                for start, end, tokens in edits
+            ]
+        )

@@ -58,7 +58,7 @@ class StagedRun:
 
     def add_table(self, name: str, table: pa.Table) -> None:
         self._files[name] = [self.folder / f"{name}.parquet"]
-        self._files[name][0].write_bytes(parquet.encode(table))
+        parquet.write(self._files[name][0], table)
 
     def add_files(self, name: str, folder: Location, rows: int | None) -> None:
         """A table that an engine wrote. Even an empty one gets a file, so that readers find its columns."""
