@@ -40,6 +40,10 @@ def _constant(value: str | None, size: int) -> pa.Array:
     return pa.nulls(size, pa.string()) if value is None else pa.repeat(strings([value])[0], size)
 
 
+def _is_constant(column: pa.ChunkedArray) -> bool:
+    return len(column) > 0 and pc.all(pc.equal(column, column[0])).as_py()
+
+
 def _without_views(kind: pa.DataType) -> pa.DataType:
     """Arrow cannot filter string views, which Polars gives."""
     if pa.types.is_struct(kind):
@@ -132,6 +136,9 @@ class LocalFrame:
     def bad_keys(self, keys: Sequence[str]) -> list[dict[str, Any]]:
         table = self.table.select(keys)
         has_null = any(column.null_count for column in table.columns)
+        varying = [column for column in table.columns if not _is_constant(column)]
+        if not has_null and len(varying) == 1 and len(varying[0].unique()) == len(table):
+            return []
         counts = table.group_by(keys, use_threads=False).aggregate([([], "count_all")])
         if len(counts) == len(table) and not has_null:
             return []

@@ -60,7 +60,9 @@ def _start(work: Callable[[Any], Any], tasks: Sequence[Any]) -> None:
 
     global _job
     _job = work, tasks
-    gc.freeze()  # so that collections do not copy the parent's pages
+    # Scoring leaves no cycles, and a collection that is asked for must not copy the parent's pages.
+    gc.disable()
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     def follow_parent() -> None:

@@ -110,12 +110,20 @@ class Compared:
     @cached_property
     def character_counts(self) -> Counts:
         alignment = self.alignment
-        ref_chars = np.add.reduceat(self.lexicon.tokens["length"].take(alignment.ref), alignment.ref_starts, dtype=int)
-        char_errors = np.zeros(alignment.row_count, np.int64)
-        wrong = self.token_counts["errors"].nonzero()[0]
+        ref_chars = self._characters(alignment.ref, alignment.ref_starts)
+        counts = self.token_counts
+        char_errors = counts["errors"].copy()
+        # Where every token is one character, as in Chinese, the two counts are the same.
+        has_words = ref_chars > counts["ref_tokens"]
+        if not has_words.all():
+            has_words |= self._characters(alignment.hyp, alignment.hyp_starts) > counts["hyp_tokens"]
+        wrong = (has_words & (char_errors > 0)).nonzero()[0]
         if len(wrong):
             char_errors[wrong] = character_errors(self.lexicon, alignment, wrong)
         return {"ref_chars": ref_chars, "char_errors": char_errors}
+
+    def _characters(self, tokens: Array, row_starts: Array) -> Array:
+        return np.add.reduceat(self.lexicon.tokens["length"].take(tokens), row_starts, dtype=int)
 
     def texts(self) -> dict[str, pa.Array]:
         """The tokens of each side with spaces between them, and a letter for each column of the alignment."""

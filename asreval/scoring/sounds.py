@@ -9,10 +9,10 @@ from asreval.text.lexicon import Lexicon
 
 
 @cache
-def _pronunciations(character: str) -> frozenset[str]:
+def _pronunciations(token: str) -> frozenset[str]:
     from pypinyin.constants import PINYIN_DICT
 
-    return frozenset(PINYIN_DICT.get(ord(character), "").split(",")) - {""}
+    return frozenset(PINYIN_DICT.get(ord(token[0]), "").split(",")) - {""}
 
 
 def are_homophones(lexicon: Lexicon, said: Array, heard: Array) -> Array:
@@ -21,6 +21,6 @@ def are_homophones(lexicon: Lexicon, said: Array, heard: Array) -> Array:
     han = (lexicon.tokens["han"].take(said) & lexicon.tokens["han"].take(heard)).nonzero()[0]
     if len(han):
         words = lexicon.tokens.words
-        pairs = zip(said[han].tolist(), heard[han].tolist(), strict=True)
-        alike[han] = [not _pronunciations(words[a][0]).isdisjoint(_pronunciations(words[b][0])) for a, b in pairs]
+        sounds = (map(_pronunciations, map(words.__getitem__, side[han].tolist())) for side in (said, heard))
+        alike[han] = ~np.fromiter(map(frozenset.isdisjoint, *sounds), bool, len(han))
     return alike

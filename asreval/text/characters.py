@@ -35,7 +35,7 @@ class CharacterMap(dict[int, str]):
 def is_han(character: str) -> bool:
     """True for the scripts in which each character is a token: Han and kana."""
     code = ord(character)
-    return code >= 0x3005 and any(low <= code <= high for low, high in _ONE_TOKEN_EACH)
+    return 0x4E00 <= code <= 0x9FFF or (code >= 0x3005 and any(low <= code <= high for low, high in _ONE_TOKEN_EACH))
 
 
 def is_invisible(character: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from itertools import count, filterfalse
+from itertools import accumulate, count, filterfalse
 
 import numpy as np
 import pyarrow as pa
@@ -164,13 +164,9 @@ class Lexicon:
         self.pieces.append((self._span_count, len(spans), flags))
         self._span_count += len(spans)
         self._piece_count += 1
-        if not text.isascii():
-            sizes = [0]
-            for character in text:
-                sizes.append(sizes[-1] + len(character.encode()))
-            spans = [(form, sizes[start], sizes[end]) for form, start, end in spans]
+        in_bytes = range(len(text) + 1) if text.isascii() else [0, *accumulate(map(len, map(str.encode, text)))]
         for form, start, end in spans:
-            self.spans.append((form.id if form.id >= 0 else self.form_id(form), start, end))
+            self.spans.append((form.id if form.id >= 0 else self.form_id(form), in_bytes[start], in_bytes[end]))
         return self._piece_count - 1
 
     def form_id(self, form: Form) -> int:
@@ -186,9 +182,11 @@ class Lexicon:
         offers = ANY_CUE
         first = self._form_token_count
         self._form_token_count += len(tokens)
+        known = self.tokens.ids.get
         for token in tokens:
-            self.form_tokens.append((self.tokens.id(token),))
-            offers |= self._cue_bits.get(token, 0)
+            self.form_tokens.append((known(token) or self.tokens.id(token),))
+            if token in self._cue_bits:
+                offers |= self._cue_bits[token]
         wants = self._wants(form) if form.kind or form.others or self._phrase_tokens else 0
         self.has_readings |= bool(wants)
         # A hit on a soft form is no proof of where the two sides correspond.

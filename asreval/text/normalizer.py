@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from asreval.text import alternatives, rule_data
 from asreval.text.characters import CharacterMap, half_width, is_invisible, shape
@@ -22,6 +22,7 @@ _ALTERNATIVES = re.compile(f"{alternatives.BEGIN}([^{alternatives.BEGIN}{alterna
 _MARKERS = alternatives.BEGIN + alternatives.OR + alternatives.END
 _FIRST_OPTION = re.compile(rf"[^\s{_MARKERS}]([^{_MARKERS}]*[^\s{_MARKERS}])?")
 _BRACKETED = re.compile(r"<\|[^|<>]{0,30}\|>|[\[<(【]([^][<>()【】]{1,40})[]>)】]")
+_MARKUP = re.compile(f"[{re.escape(OPENING_BRACKETS)}{alternatives.BEGIN}]")
 _TAG_TIME = re.compile(r"\s+\d+(:\d\d)+$")
 _MARKS = {"*": Kind.UNCLEAR, "{": Kind.NAME_START, "}": Kind.NAME_END}
 # These run on the shapes of characters; see `characters.shape`.
@@ -39,10 +40,12 @@ class Normalizer:
         self.chinese = None if other_language else Chinese(profile)
         self._symbols = rule_data.load("symbols")
         self._folded = CharacterMap(self._fold_character)
+        self._resized: set[str] = set()  # the characters met so far that fold to none, or to several
         self._shapes = CharacterMap(lambda c: "*" if c in _MARKS and "marks" in self.steps else shape(c))
         self._marks = {mark: Form((), kind) for mark, kind in _MARKS.items()}
         self._words: dict[str, Form] = {}
         self._variants: dict[object, Form] = {}
+        self.spoken_token = cache(self._spoken_token)
         self._drops_punctuation = "punctuation" in self.steps
         self._folds_case = "case" in self.steps
 
@@ -55,13 +58,13 @@ class Normalizer:
         dropped: set[int] = set()
         if in_context and self.chinese and not self.chinese.ambiguous.isdisjoint(folded):
             folded, dropped = self.chinese.resolve(folded, text)
-        spans = list(self._blocks(folded, language))
+        spans = list((self._blocks if _MARKUP.search(folded) else self._numbers)(folded, 0, len(folded), language))
         for index, (form, start, end) in enumerate(spans if in_context else ()):
             if start in dropped:
                 spans[index] = (self.silenced(form, is_filler=folded[start] != ERHUA), start, end)
             elif form.kind == Kind.FILLER and self.english and is_meant(spans, index, folded):
                 spans[index] = (self.kept(form), start, end)
-        if folded is text or all(len(self._folded[ord(character)]) == 1 for character in text):
+        if folded is text or self._resized.isdisjoint(text):
             return spans
         origin = [place for place, character in enumerate(text) for _ in self._folded[ord(character)]]
         return [(form, origin[start], origin[end - 1] + 1) for form, start, end in spans]
@@ -72,9 +75,14 @@ class Normalizer:
 
     def _fold_character(self, character: str) -> str:
         if self._drops_punctuation and is_invisible(character):
-            return ""
-        plain = half_width(character) if "width" in self.steps else character
-        return "".join(map(self.chinese.simplified, plain)) if self.chinese else plain
+            plain = ""
+        else:
+            plain = half_width(character) if "width" in self.steps else character
+        if self.chinese:
+            plain = "".join(map(self.chinese.simplified, plain))
+        if len(plain) != 1:
+            self._resized.add(character)
+        return plain
 
     def word(self, word: str) -> Form:
         form = self._words.get(word)
@@ -90,7 +98,7 @@ class Normalizer:
             self._words[word] = self._words[plain] = form
         return form
 
-    def spoken_token(self, token: str) -> str:
+    def _spoken_token(self, token: str) -> str:
         """A token of a number's reading, after the steps that words go through."""
         tokens = self.word(token).tokens if token.isascii() and self.english else ()
         return tokens[0] if len(tokens) == 1 else token
@@ -121,9 +129,8 @@ class Normalizer:
         cues = [*self.chinese.fillers, *self.chinese.droppable, *self.english.cue_words(), *symbols]
         return list(dict.fromkeys(cues))
 
-    def _blocks(self, text: str, language: str) -> Iterator[Span]:
-        position = 0
-        for block in _ALTERNATIVES.finditer(text) if alternatives.BEGIN in text else ():
+    def _blocks(self, text: str, position: int, end: int, language: str) -> Iterator[Span]:
+        for block in _ALTERNATIVES.finditer(text, position, end):
             yield from self._tags(text, position, block.start(), language)
             first, *others = (
                 tuple(token for form, _, _ in self.read(option, language) for token in form.tokens)
@@ -134,7 +141,7 @@ class Normalizer:
             words = _FIRST_OPTION.search(text, *block.span()) or block
             yield self._variant(key, Form(first, Kind.ALTERNATIVES, tuple(others))), *words.span()
             position = block.end()
-        yield from self._tags(text, position, len(text), language)
+        yield from self._tags(text, position, end, language)
 
     def _tags(self, text: str, position: int, end: int, language: str) -> Iterator[Span]:
         for tag in _BRACKETED.finditer(text, position, end) if "tags" in self.steps else ():
@@ -162,22 +169,25 @@ class Normalizer:
         if "numbers" in self.steps and DIGIT.search(text, position, end):
             offset = position
             for number in find_numbers(text[offset:end], language):
-                yield from self._plain(text, position, offset + number.start)
+                if position < offset + number.start:
+                    yield from self._plain(text, position, offset + number.start)
                 position = offset + number.end
                 written = text[offset + number.start : position]
                 key = (written, number.tokens, number.parsed, number.currency)
-                if key not in self._variants:
-                    tokens = tuple(map(self.spoken_token, number.tokens))
-                    digits = "".join(DIGIT.findall(written))
-                    self._variants[key] = Form(tokens, Kind.NUMBER, number=number, digits=digits)
-                yield self._variants[key], offset + number.start, position
-        yield from self._plain(text, position, end)
+                if (form := self._variants.get(key)) is None:
+                    tokens, digits = tuple(map(self.spoken_token, number.tokens)), "".join(DIGIT.findall(written))
+                    form = self._variants[key] = Form(tokens, Kind.NUMBER, number=number, digits=digits)
+                yield form, offset + number.start, position
+        if position < end:
+            yield from self._plain(text, position, end)
 
     def _plain(self, text: str, offset: int, end: int) -> Iterator[Span]:
-        if offset >= end:
-            return
         text = text[offset:end]
         shapes = text.translate(self._shapes)
+        if not shapes.rstrip(" ").strip("H"):
+            for place, character in enumerate(text[: shapes.count("H")], offset):
+                yield self._words.get(character) or self.word(character), place, place + 1
+            return
         for match in (_WORDS_AND_SYMBOLS if self._drops_punctuation else _UNBROKEN_RUNS).finditer(shapes):
             start, stop = match.span()
             written = text[start:stop]

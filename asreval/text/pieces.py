@@ -1,7 +1,7 @@
 """What a piece of text, a word or a Han character, needs from its neighbours."""
 
 from collections.abc import Iterable
-from enum import IntEnum
+from functools import cache
 
 from asreval.text import alternatives
 from asreval.text.characters import is_han
@@ -10,7 +10,9 @@ from asreval.text.normalizer import CLOSING_BRACKETS, DIGIT, OPENING_BRACKETS, N
 from asreval.text.numbers import is_link, is_number_context
 
 
-class Flag(IntEnum):
+class Flag:
+    """Plain integers, which are quicker than an enumeration's members."""
+
     DIGIT = 1
     NUMBER_CONTEXT = 2
     HAN = 4
@@ -24,9 +26,11 @@ class Flag(IntEnum):
     LINK = 1024
     ONE_HAN = 2048
     TEXT = 4096  # anything but a row's end
+    LEADING_POINT = 8192  # .5, whose point is a full stop if it follows a Han character
 
 
-WORD_FLAGS = int(Flag.TEXT | Flag.LETTERS)
+WORD_FLAGS = Flag.TEXT | Flag.LETTERS
+_DEPENDS_ON_MORE = Flag.DIGIT | Flag.LETTERS | Flag.OPENS_TAG  # than one character having it
 AFTER_A_WORD = ",.?!"
 
 
@@ -57,20 +61,37 @@ def piece_flags(normalizer: Normalizer, piece: str) -> int:
     text = normalizer.fold(piece).strip()
     if text.isascii() and (word := text.rstrip(AFTER_A_WORD)).isalpha():
         return word_flags(normalizer, word)
-    flags = Flag.NUMBER_CONTEXT * (reads_numbers and is_number_context(text.casefold()))
-    last_opening, last_closing = (max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS))
-    has_han = any(map(is_han, text))
-    for flag, holds in (
-        (Flag.DIGIT, reads_numbers and DIGIT.search(text)),
-        (Flag.HAN, has_han),
-        (Flag.ONE_HAN, has_han and len(text) == 1),
-        (Flag.LETTERS, not has_han and any(map(str.isalpha, text))),
-        (Flag.AMBIGUOUS_HAN, normalizer.chinese and not normalizer.chinese.ambiguous.isdisjoint(text)),
-        (Flag.OPENS_TAG, "tags" in normalizer.steps and last_opening > last_closing),
-        (Flag.CLOSES_TAG, last_closing >= 0),
-        (Flag.OPENS_ALTERNATIVES, alternatives.BEGIN in text),
-        (Flag.CLOSES_ALTERNATIVES, alternatives.END in text),
-    ):
-        if holds:
-            flags |= flag
-    return flags | Flag.TEXT
+    has = 0
+    for character in text:
+        has |= _character_flags(character)
+    flags = has & ~_DEPENDS_ON_MORE | Flag.TEXT
+    if has & Flag.HAN:
+        flags |= Flag.ONE_HAN * (len(text) == 1)
+    else:
+        flags |= has & Flag.LETTERS
+    if reads_numbers:
+        flags |= has & Flag.DIGIT
+        if text.startswith(".") and DIGIT.match(text, 1):
+            flags |= Flag.LEADING_POINT
+        if is_number_context(text.casefold()):
+            flags |= Flag.NUMBER_CONTEXT
+    if normalizer.chinese and not normalizer.chinese.ambiguous.isdisjoint(text):
+        flags |= Flag.AMBIGUOUS_HAN
+    if has & Flag.OPENS_TAG and "tags" in normalizer.steps:
+        last_opening, last_closing = (max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS))
+        flags |= Flag.OPENS_TAG * (last_opening > last_closing)
+    return flags
+
+
+@cache
+def _character_flags(character: str) -> int:
+    tests = (
+        (Flag.DIGIT, DIGIT.match(character)),
+        (Flag.HAN, is_han(character)),
+        (Flag.LETTERS, character.isalpha()),
+        (Flag.OPENS_TAG, character in OPENING_BRACKETS),
+        (Flag.CLOSES_TAG, character in CLOSING_BRACKETS),
+        (Flag.OPENS_ALTERNATIVES, character == alternatives.BEGIN),
+        (Flag.CLOSES_ALTERNATIVES, character == alternatives.END),
+    )
+    return sum([flag for flag, holds in tests if holds])

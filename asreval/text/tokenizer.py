@@ -14,13 +14,15 @@ from asreval.text.tokens import ROW_END
 
 FILLERS_IN_A_ROW = 5  # any more are a recognizer's loop, and stay
 _TAG_PIECES = 6
-# A piece with the first flag is read together with up to so many neighbours each way that have the second.
+# A piece with the first flag is read together with up to so many neighbours each way: those before it that have the
+# second, and those after it that have the third.
 _CONTEXTS = (
-    (Flag.DIGIT, Flag.DIGIT | Flag.NUMBER_CONTEXT, 4),
-    (Flag.AMBIGUOUS_HAN, Flag.HAN, 2),
-    (Flag.AMBIGUOUS_WORD, Flag.TEXT, 2),
+    (Flag.DIGIT, Flag.DIGIT | Flag.NUMBER_CONTEXT, Flag.DIGIT | Flag.NUMBER_CONTEXT, 4),
+    (Flag.LEADING_POINT, Flag.HAN, 0, 1),
+    (Flag.AMBIGUOUS_HAN, Flag.HAN, Flag.HAN, 2),
+    (Flag.AMBIGUOUS_WORD, Flag.TEXT, Flag.TEXT, 2),
 )
-_NEEDS_CONTEXT = sum(flag for flag, _, _ in _CONTEXTS) | Flag.OPENS_TAG | Flag.OPENS_ALTERNATIVES
+_NEEDS_CONTEXT = sum(context[0] for context in _CONTEXTS) | Flag.OPENS_TAG | Flag.OPENS_ALTERNATIVES
 
 
 @dataclass
@@ -145,12 +147,12 @@ def _in_protected_words(lexicon: Lexicon, pieces: Array, flags: Array) -> Array:
     return places[both_alone & is_among(before << 32 | own, lexicon.protected_pairs)]
 
 
-def _around(flags: Array, flag: int, neighbours: int, reach: int) -> tuple[Array, Array]:
+def _around(flags: Array, flag: int, before: int, after: int, reach: int) -> tuple[Array, Array]:
     # The last piece is a row's end and has no flags, so index -1 stops a walk to the left too.
     starts = (flags & flag).astype(bool).nonzero()[0]
     ends = starts + 1
     for _ in range(reach):
-        left, right = (flags[starts - 1] & neighbours) > 0, (flags[ends] & neighbours) > 0
+        left, right = (flags[starts - 1] & before) > 0, (flags[ends] & after) > 0
         if not (left.any() or right.any()):
             break
         starts, ends = starts - left, ends + right

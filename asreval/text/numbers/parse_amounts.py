@@ -125,7 +125,7 @@ def _magnitude_at(text: str, end: int, priced: bool) -> tuple[str, int]:
 
 def _unit_at(text: str, at: int) -> str:
     """The longest unit that starts at `at` and does not end inside a word."""
-    if text[at : at + 1] in ("日", "号"):
+    if text[at : at + 1] not in tables.unit_initials():
         return ""
     size = len(letters_at(text, at))
     # A unit is a word, a word with a power, a symbol with perhaps one letter, or dotted capitals.

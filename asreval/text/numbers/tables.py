@@ -122,6 +122,14 @@ def _units() -> dict[str, Unit]:
     return units
 
 
+@cache
+def unit_initials() -> frozenset[str]:
+    """日 and 号 are left out, since only a date takes them as its unit."""
+    initials = {spelling[0] for spelling in _units()} - {"日", "号"}
+    # The last two are the kelvin and ohm signs, whose lower case is that of other letters.
+    return frozenset(initials | {initial.upper() for initial in initials} | {"\u212a", "\u2126"})
+
+
 def unit(written: str) -> Unit | None:
     units = _units()
     return units.get(written) or (units.get(written.lower()) if len(written) > 1 else None)
