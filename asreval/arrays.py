@@ -41,6 +41,13 @@ def run_starts(*keys: Array) -> Array:
     return starts
 
 
+def value_counts(values: Array) -> tuple[Array, Array]:
+    """The distinct values, sorted, and how often each occurs. `np.unique` imports masked arrays on first use."""
+    values = np.sort(values)
+    starts = run_starts(values).nonzero()[0]
+    return values[starts], np.diff(starts, append=len(values))
+
+
 def merge_intervals(starts: Array, ends: Array) -> tuple[Array, Array]:
     """Half-open intervals, sorted, with those that overlap made one."""
     if len(starts) < 2:

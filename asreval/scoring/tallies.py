@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, is_valid, null_unless, strings, to_arrow
+from asreval.arrays import Array, is_valid, null_unless, strings, to_arrow, value_counts
 from asreval.scoring.keywords import Occurrences
 from asreval.scoring.moments import moments
 from asreval.scoring.scorer import Compared
@@ -62,7 +62,7 @@ def confusions(compared: Compared, system: Coded) -> Columns:
     )
     systems = system.codes[gaps.row]
     systems = np.concatenate([systems.repeat(sizes) for sizes in (gaps.substitutions, gaps.deletions, gaps.insertions)])
-    keys, counts = np.unique(systems * size**2 + pairs, return_counts=True)
+    keys, counts = value_counts(systems * size**2 + pairs)
     ref, hyp = keys // size % size, keys % size
 
     def texts(tokens: Array) -> pa.Array:

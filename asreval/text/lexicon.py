@@ -20,6 +20,7 @@ from asreval.text.profiles import Profile
 from asreval.text.tokens import ROW_END, Tokens
 
 EMPTY_PIECE = 0
+NOT_ONE = 0  # in the column `only`, which holds the form of a piece or the token of a form where there is just one
 _MANY_WORDS = 100
 ANY_CUE = 1 << 62  # every form offers this bit
 
@@ -41,10 +42,10 @@ class Lexicon:
     def __init__(self, profile: Profile, other_language: str = "") -> None:
         self.normalizer = Normalizer(profile, other_language)
         self._reads_numbers = "numbers" in profile.steps
-        self.pieces = GrowingColumns(first=np.int32, count=np.int32, flags=np.int16)
+        self.pieces = GrowingColumns(first=np.int32, count=np.int32, only=np.int32, flags=np.int16)
         self.spans = GrowingColumns(form=np.int32, start=np.int32, end=np.int32)  # bytes from the piece's start
         self.forms = GrowingColumns(
-            first=np.int32, count=np.int32, kind=np.int8, soft=bool, wants=np.int64, offers=np.int64
+            first=np.int32, count=np.int32, only=np.int32, kind=np.int8, soft=bool, wants=np.int64, offers=np.int64
         )
         self.form_tokens = GrowingColumns(token=np.int32)
         self.tokens = Tokens()
@@ -66,8 +67,8 @@ class Lexicon:
         self.form_tokens.append((ROW_END,))
         self.spans.append((ROW_END, 0, 0))
         for size in (0, 1):
-            self.forms.append((0, size, Kind.ROW_END * size, False, 0, ANY_CUE))
-            self.pieces.append((0, size, 0))
+            self.forms.append((0, size, ROW_END * size, Kind.ROW_END * size, False, 0, ANY_CUE))
+            self.pieces.append((0, size, ROW_END * size, 0))
         self._piece_count, self._span_count, self._form_count, self._form_token_count = 2, 1, 2, 1
 
     def __len__(self) -> int:
@@ -119,10 +120,11 @@ class Lexicon:
         size, steps = len(words), np.arange(len(words))
         self._piece_ids.update(zip(map(str.encode, words), count(self._piece_count)))
         self._plain_form_ids.update(zip(words, count(self._form_count)))
-        self.pieces.extend(size, self._span_count + steps, 1, WORD_FLAGS)
-        self.spans.extend(size, self._form_count + steps, 0, np.fromiter(map(len, words), np.int32, size))
-        self.forms.extend(size, self._form_token_count + steps, 1, Kind.WORD, False, 0, ANY_CUE)
-        self.form_tokens.extend(size, len(self.tokens.words) + steps)
+        forms, tokens = self._form_count + steps, len(self.tokens.words) + steps
+        self.pieces.extend(size, self._span_count + steps, 1, forms, WORD_FLAGS)
+        self.spans.extend(size, forms, 0, np.fromiter(map(len, words), np.int32, size))
+        self.forms.extend(size, self._form_token_count + steps, 1, tokens, Kind.WORD, False, 0, ANY_CUE)
+        self.form_tokens.extend(size, tokens)
         self.tokens.add_new(words)
         self._piece_count += size
         self._span_count += size
@@ -130,7 +132,7 @@ class Lexicon:
         self._form_token_count += size
 
     def _plain_form(self, number: int) -> Form:
-        return self.normalizer.word(self.tokens.words[self.form_tokens["token"][self.forms["first"][number]]])
+        return self.normalizer.word(self.tokens.words[self.forms["only"][number]])
 
     def _ids_of(self, pieces: list[bytes]) -> Array:
         known = self._piece_ids.get
@@ -161,7 +163,8 @@ class Lexicon:
         return number
 
     def _store(self, text: str, spans: list[Span], flags: int) -> int:
-        self.pieces.append((self._span_count, len(spans), flags))
+        only = self.form_id(spans[0][0]) if len(spans) == 1 else NOT_ONE
+        self.pieces.append((self._span_count, len(spans), only, flags))
         self._span_count += len(spans)
         self._piece_count += 1
         in_bytes = range(len(text) + 1) if text.isascii() else [0, *accumulate(map(len, map(str.encode, text)))]
@@ -191,7 +194,8 @@ class Lexicon:
         self.has_readings |= bool(wants)
         # A hit on a soft form is no proof of where the two sides correspond.
         soft = bool(wants) or len(tokens) != 1 or (self._reads_numbers and (tokens == ("and",) or is_numeral(*tokens)))
-        self.forms.append((first, len(tokens), form.kind, soft, wants, offers))
+        only = self.tokens.ids[tokens[0]] if len(tokens) == 1 else NOT_ONE
+        self.forms.append((first, len(tokens), only, form.kind, soft, wants, offers))
         return form.id
 
     def _wants(self, form: Form) -> int:

@@ -11,7 +11,7 @@ from asreval.text.characters import CharacterMap, half_width, is_invisible, shap
 from asreval.text.chinese import ERHUA, Chinese
 from asreval.text.english import English, is_meant
 from asreval.text.forms import Form, Kind, Span
-from asreval.text.numbers import find_numbers, number_words
+from asreval.text.numbers import find_numbers, number_bounds, number_words
 from asreval.text.profiles import Profile
 
 DIGIT = re.compile("[0-9¼-¾⅐-⅞]")
@@ -45,6 +45,7 @@ class Normalizer:
         self._marks = {mark: Form((), kind) for mark, kind in _MARKS.items()}
         self._words: dict[str, Form] = {}
         self._variants: dict[object, Form] = {}
+        self._number_spans = cache(self._read_numbers)
         self.spoken_token = cache(self._spoken_token)
         self._drops_punctuation = "punctuation" in self.steps
         self._folds_case = "case" in self.steps
@@ -167,19 +168,25 @@ class Normalizer:
 
     def _numbers(self, text: str, position: int, end: int, language: str) -> Iterator[Span]:
         if "numbers" in self.steps and DIGIT.search(text, position, end):
-            offset = position
-            for number in find_numbers(text[offset:end], language):
-                if position < offset + number.start:
-                    yield from self._plain(text, position, offset + number.start)
-                position = offset + number.end
-                written = text[offset + number.start : position]
-                key = (written, number.tokens, number.parsed, number.currency)
-                if (form := self._variants.get(key)) is None:
-                    tokens, digits = tuple(map(self.spoken_token, number.tokens)), "".join(DIGIT.findall(written))
-                    form = self._variants[key] = Form(tokens, Kind.NUMBER, number=number, digits=digits)
-                yield form, offset + number.start, position
+            offset, stop = number_bounds(text, position, end, language)
+            for form, start, after in self._number_spans(text[offset:stop], language):
+                if position < offset + start:
+                    yield from self._plain(text, position, offset + start)
+                position = offset + after
+                yield form, offset + start, position
         if position < end:
             yield from self._plain(text, position, end)
+
+    def _read_numbers(self, text: str, language: str) -> list[Span]:
+        spans = []
+        for number in find_numbers(text, language):
+            written = text[number.start : number.end]
+            key = (written, number.tokens, number.parsed, number.currency)
+            if (form := self._variants.get(key)) is None:
+                tokens, digits = tuple(map(self.spoken_token, number.tokens)), "".join(DIGIT.findall(written))
+                form = self._variants[key] = Form(tokens, Kind.NUMBER, number=number, digits=digits)
+            spans.append((form, number.start, number.end))
+        return spans
 
     def _plain(self, text: str, offset: int, end: int) -> Iterator[Span]:
         text = text[offset:end]

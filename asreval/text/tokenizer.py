@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from asreval.arrays import Array, is_among, merge_intervals, offsets_of, ranges
+from asreval.arrays import Array, GrowingColumns, is_among, merge_intervals, offsets_of, ranges
 from asreval.text.cutting import ROW_ENDING, Cut
 from asreval.text.forms import Kind
-from asreval.text.lexicon import EMPTY_PIECE, Lexicon
+from asreval.text.lexicon import EMPTY_PIECE, NOT_ONE, Lexicon
 from asreval.text.pieces import Flag
 from asreval.text.tokens import ROW_END
 
@@ -78,8 +78,7 @@ def tokenize(lexicon: Lexicon, text: Cut, languages: Array, with_source: bool = 
     if present & _NEEDS_CONTEXT:
         _read_in_context(lexicon, pieces, data, bounds, languages, present)
 
-    spans, span_counts = _expand(lexicon.pieces["first"], lexicon.pieces["count"], pieces)
-    forms = lexicon.spans["form"].take(spans)
+    forms, span_counts = _expand(lexicon.pieces, lexicon.spans["form"], pieces)
     if lexicon.filler_phrases:
         _drop_own_fillers(lexicon, forms)
     written = forms
@@ -89,23 +88,24 @@ def tokenize(lexicon: Lexicon, text: Cut, languages: Array, with_source: bool = 
     if with_source:
         is_end = pieces == ROW_END
         starts = (bounds[:-1] - len(ROW_ENDING) * (is_end.cumsum() - is_end) - is_end).repeat(span_counts)
+        spans = ranges(lexicon.pieces["first"].take(pieces), span_counts)
         source = (starts + lexicon.spans["start"].take(spans), starts + lexicon.spans["end"].take(spans))
-    places, token_counts = _expand(lexicon.forms["first"], lexicon.forms["count"], forms)
-    return Tokenized(lexicon, forms, written, lexicon.form_tokens["token"].take(places), token_counts, source)
+    return Tokenized(lexicon, forms, written, *_expand(lexicon.forms, lexicon.form_tokens["token"], forms), source)
 
 
-def _expand(firsts: Array, counts: Array, ids: Array) -> tuple[Array, Array]:
-    """The places of each id's entries, and their numbers. Quick because most ids have just one."""
-    firsts, counts = firsts.take(ids), counts.take(ids)
-    odd = (counts != 1).nonzero()[0]
+def _expand(table: GrowingColumns, entries: Array, ids: Array) -> tuple[Array, Array]:
+    """The entries of each id, and their numbers. Quick because most ids have just one."""
+    found, counts = table["only"].take(ids), np.ones(len(ids), np.int32)
+    odd = (found == NOT_ONE).nonzero()[0]
     if not len(odd):
-        return firsts, counts
-    places = firsts.repeat(counts)
-    odd_counts = counts[odd]
-    if odd_counts.max() > 1:
+        return found, counts
+    odd_ids = ids[odd]
+    counts[odd] = odd_counts = table["count"].take(odd_ids)
+    found = found.repeat(counts)
+    if odd_counts.any():
         starts = odd + offsets_of(odd_counts - 1)[:-1]
-        places[ranges(starts, odd_counts)] = ranges(firsts[odd], odd_counts)
-    return places, counts
+        found[ranges(starts, odd_counts)] = entries.take(ranges(table["first"].take(odd_ids), odd_counts))
+    return found, counts
 
 
 def _read_in_context(
@@ -142,7 +142,7 @@ def _in_protected_words(lexicon: Lexicon, pieces: Array, flags: Array) -> Array:
     """Ambiguous characters that the one before settles, as in 什么. They are common, and need no further look."""
     places = (flags & Flag.AMBIGUOUS_HAN).astype(bool).nonzero()[0]
     pair = pieces[np.array([places - 1, places])]
-    before, own = lexicon.spans["form"].take(lexicon.pieces["first"].take(pair), mode="clip").astype(np.int64)
+    before, own = lexicon.pieces["only"].take(pair).astype(np.int64)
     both_alone = (flags[places - 1] & flags[places] & Flag.ONE_HAN) > 0
     return places[both_alone & is_among(before << 32 | own, lexicon.protected_pairs)]
 
@@ -173,10 +173,12 @@ def _reads_as_chinese(
     rows = row_ends.searchsorted(starts)
     in_chinese_row = languages[rows] == "zh"
     beside_han = np.zeros(len(starts), bool)
-    if has_han:
-        han = offsets_of((flags & Flag.HAN) > 0)
-        beside_han = han[ends + 1] > han[np.maximum(starts - 1, 0)]
-        in_chinese_row |= (np.diff(han[row_ends], prepend=0) > 0)[rows] & (languages[rows] != "en")
+    if has_han and len(starts):
+        widened = np.maximum(starts - 1, 0)
+        sizes = ends + 1 - widened
+        beside_han = (np.bitwise_or.reduceat(flags[ranges(widened, sizes)], offsets_of(sizes)[:-1]) & Flag.HAN) > 0
+        of_rows = np.bitwise_or.reduceat(flags, np.append(0, row_ends[:-1] + 1))
+        in_chinese_row |= ((of_rows[rows] & Flag.HAN) > 0) & (languages[rows] != "en")
     return beside_han | (in_chinese_row & ((flags[starts - 1] & flags[ends] & Flag.LETTERS) == 0))
 
 
@@ -184,8 +186,7 @@ def _drop_own_fillers(lexicon: Lexicon, forms: Array) -> None:
     """Drop the words and phrases that the user's profile lists."""
     chinese = lexicon.normalizer.chinese
     places = lexicon.forms["count"].take(forms).nonzero()[0]
-    is_single = lexicon.forms["count"].take(forms[places]) == 1
-    words = lexicon.form_tokens["token"].take(lexicon.forms["first"].take(forms[places])) * is_single
+    words = lexicon.forms["only"].take(forms[places])
     for phrase in sorted(lexicon.filler_phrases, key=len, reverse=True):
         starts = (words == lexicon.tokens.id(phrase[0])).nonzero()[0]
         for distance, token in enumerate(phrase[1:], 1):

@@ -1,6 +1,8 @@
 """A written number, with its default reading and, on request, all the others."""
 
+import re
 from collections.abc import Iterator
+from functools import cache
 
 from asreval.text.numbers import chinese, chinese_amounts, english, english_amounts, other_languages, scanner, tables
 from asreval.text.numbers.forms import Amount, Form, Name, value_of
@@ -44,6 +46,21 @@ def find_numbers(text: str, language: str) -> Iterator[Number]:
     scan = scanner.scan if language in _READERS else other_languages.scan
     for start, end, form, currency in scan(text, language):
         yield Number(start, end, form, currency, language)
+
+
+def number_bounds(text: str, start: int, end: int, language: str) -> tuple[int, int]:
+    """A part of the text in which `find_numbers` finds the same, so that more texts can share its answer."""
+    if language not in _READERS:
+        return start, end
+    if idle := _idle_opening().match(text, start, end):
+        start = idle.end()
+    return start, start + len(text[start:end].rstrip(",。 "))
+
+
+@cache
+def _idle_opening() -> re.Pattern[str]:
+    leading = "".join(tables.word_list("leading") | tables.word_list("code_cues"))
+    return re.compile(f"(?:(?![{leading}])[^\\0-{tables.FIRST_HAN}]|,)+(?=[0-9])")
 
 
 def is_number_context(word: str) -> bool:

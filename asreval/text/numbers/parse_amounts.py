@@ -160,8 +160,9 @@ def _with_currency(text: str, end: int, amount: Amount) -> tuple[Amount, int, st
     """Take a symbol or code after the figure. A name stays outside, and is returned as its code."""
     at = after_space(text, end)
     if han := han_at(text, at):
-        names = tables.currency_names()
-        name = next((han[:size] for size in (3, 2, 1) if han[:size] in names), "")
+        name, names = han, tables.currency_names()
+        while name and name not in names:
+            name = name[:-1]
         if name and names[name] == amount.currency:
             return amount, text.index(name[-1], at) + 1, ""
         if name == "元" and amount.decimals and amount.bare:
