@@ -35,8 +35,21 @@ def spark(request, tmp_path_factory):
         session.stop()
 
 
-@pytest.fixture(params=["local", "spark"])
+@pytest.fixture
+def jvm_reads(monkeypatch):
+    """Spark reads local Parquet as it does a remote file system's, and not through Arrow in its workers."""
+    from asreval.engines.spark import SparkEngine
+    from asreval.engines.spark_frame import SparkFrame
+
+    spread = SparkEngine._spread
+    monkeypatch.setattr(SparkEngine, "_spread", lambda self, rows: spread(self, SparkFrame(rows.frame, rows.is_spread)))
+
+
+@pytest.fixture(params=["local", "spark", "spark-jvm"])
 def engine(request):
-    if request.param == "spark":
+    """Each way in which Parquet files reach the scoring function."""
+    if request.param != "local":
         request.getfixturevalue("spark")
-    return request.param
+    if request.param == "spark-jvm":
+        request.getfixturevalue("jvm_reads")
+    return request.param.removesuffix("-jvm")

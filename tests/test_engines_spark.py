@@ -82,7 +82,10 @@ def long_rows(path, count):
     return write(path, {"utt_id": list(map(str, range(count))), "ref": texts})
 
 
-def test_a_few_long_rows_in_one_row_group_are_shared_evenly(classic, tmp_path):
+@pytest.mark.parametrize("reader", ["arrow", "jvm"])
+def test_a_few_long_rows_in_one_row_group_are_shared_evenly(classic, tmp_path, request, reader):
+    if reader == "jvm":
+        request.getfixturevalue("jvm_reads")
     tasks = 2 * classic.sparkContext.defaultParallelism
     engine = SparkEngine(classic)
     seen = batches_seen(engine, long_rows(tmp_path / "in.parquet", tasks))
@@ -91,7 +94,7 @@ def test_a_few_long_rows_in_one_row_group_are_shared_evenly(classic, tmp_path):
     assert seen["rows"].to_pylist() == [1] * tasks
 
 
-def test_long_rows_come_in_small_batches(spark, tmp_path, monkeypatch):
+def test_long_rows_come_in_small_batches(spark, jvm_reads, tmp_path, monkeypatch):
     monkeypatch.setattr("asreval.engines.spark_session._BATCH_BYTES", 2_500_000)
     engine, before = SparkEngine(spark), settings_of(spark)
     engine._cores = 1

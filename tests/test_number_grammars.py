@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from asreval.text.numbers import find_numbers, is_number_context, is_numeral
+from asreval.text.numbers import find_numbers, is_number_context, is_numeral, number_bounds
 from asreval.text.patterns import Choice, default_reading
 
 HAN = "\u3400-\u9fff"
@@ -329,3 +329,19 @@ def test_public_readings(corpora, language):
     assert len(missed) <= 0.02 * len(pairs), missed
     for written, spoken in pairs:
         assert not [changed for changed in one_digit_changes(written) if can_be_said(changed, spoken, language)]
+
+
+@settings(max_examples=600)
+@given(
+    st.lists(
+        st.sampled_from([*"个家第月尾号年元万到我,。 .-$%:~m", "5", "12", "2008", "1,200", "a.m.", "May"]), max_size=7
+    ),
+    st.sampled_from(["en", "zh"]),
+)
+def test_what_lies_outside_the_bounds_changes_no_number(fragments, language):
+    def found(start, end):
+        numbers = find_numbers(text[start:end], language)
+        return [(start + n.start, start + n.end, n.parsed, n.tokens, n.currency) for n in numbers]
+
+    text = "".join(fragments)
+    assert found(*number_bounds(text, 0, len(text), language)) == found(0, len(text))

@@ -1,4 +1,9 @@
+import importlib
+import itertools
 import random
+import re
+import sys
+from pathlib import Path
 
 import jiwer
 import numpy as np
@@ -88,6 +93,69 @@ def test_a_large_batch_scores_as_its_rows_do_alone(profile):
     assert scored(pairs, profile) == [scored([pair], profile)[0] for pair in pairs]
 
 
+@pytest.mark.parametrize("lang", [None, "de"])
+@pytest.mark.parametrize(
+    "profile",
+    [
+        "none",
+        "standard",
+        {"steps": {"case": False}},
+        {"steps": {"punctuation": False}},
+        {"fillers": ["basically"], "equivalences": [["okay then", "alright"]]},
+    ],
+)
+def test_words_added_in_bulk_are_read_as_they_are_alone(profile, lang):
+    rng = random.Random(0)
+    data = "".join(path.read_text("utf-8") for path in sorted((Path(asreval.__file__).parent / "text/data").iterdir()))
+    words = [*sorted(set(re.findall("[a-z]+", data))), "ummmm", "hmmm", "colour", "basically", "alright"]
+    written = [rng.choice([word, word, word.title()]) + rng.choice(["", "", ",", "."]) for word in words]
+    pairs = [(f"5 {a} {b} 6 okay then", f"five {b} {a} six alright") for a, b in zip(written, words[1:], strict=False)]
+    pairs += [("basically " + "plain " * 9, "(plain) plain, " * 5)]
+    results = []
+    for size in (len(pairs), 20):
+        vars(scorer._local).clear()
+        parts = [pairs[start : start + size] for start in range(0, len(pairs), size)]
+        results.append([row for part in parts for row in scored(part, profile, lang)])
+    assert results[0] == results[1]
+
+
+def test_one_word_loops_however_it_was_first_met():
+    vars(scorer._local).clear()
+    many = ["".join(letters) for letters in itertools.permutations("bcdfgh")]
+    rows = pa.table({"ref": [" ".join(many), "no"], "hyp": [" ".join(many), 'bcdfgh "bcdfgh" (bcdfgh) ' * 3]})
+    assert asreval.evaluate(rows).table("utterances")["loop"].to_pylist() == [False, True]
+
+
+@given(st.lists(st.tuples(letters, letters), min_size=1, max_size=8))
+def test_counts_without_an_alignment_are_the_alignments(pairs):
+    refs, hyps = map(list, zip(*pairs, strict=True))
+    score = asreval.score(refs, hyps, profile="none")
+    counts = [score.counts(name).tolist() for name in ("hits", "substitutions", "deletions", "insertions")]
+    assert counts == [[ops.count(op) for ops in score.table()["ops"].to_pylist()] for op in "CSDI"]
+
+
+def test_many_parts_keep_their_order_and_name_a_bad_row():
+    refs, hyps = [f"{row} " + "word " * 200 for row in range(12_000)], ["word " * (row % 200) for row in range(12_000)]
+    assert asreval.score(refs, hyps, profile="none").counts("hits").tolist() == [row % 200 for row in range(12_000)]
+    refs[7_000] = "a " * 500_001
+    with pytest.raises(asreval.AsrevalError, match="reference 7000 "):
+        asreval.score(refs, hyps, profile="none")
+
+
+@pytest.mark.parametrize("with_pandas", [True, False])
+def test_odd_items_in_a_list(with_pandas, monkeypatch):
+    if with_pandas:
+        importlib.import_module("pandas")
+    else:
+        monkeypatch.delitem(sys.modules, "pandas", raising=False)
+    score = asreval.score(["a b"] * 4, ["a b", None, float("nan"), "a \ud800"])
+    assert (score.missing, score.counts("errors").tolist()) == (2, [0, 2, 2, 1])
+    assert asreval.score(["a b"] * 2, ["a", None]).missing == 1
+    for item in (b"a", 1, 2**70, ["a"], object()):
+        with pytest.raises(asreval.AsrevalError, match="expected strings"):
+            asreval.score(["a", "b"], ["a", item])
+
+
 @given(st.lists(st.tuples(letters.filter(bool), letters), min_size=1, max_size=8))
 def test_errors_equal_jiwers_and_ties_go_to_the_most_hits(pairs):
     for (ref, hyp), row in zip(pairs, scored(pairs, "none"), strict=True):
@@ -114,6 +182,7 @@ def test_long_rows_have_the_exact_total(size):
 def test_more_distinct_tokens_than_code_points():
     ref, hyp = np.array([2_000_000, 5, 7, 1]), np.array([2_000_000, 3_000_000, 7, 1])
     assert alignment.align(ref, hyp).match.tolist() == [0, -1, 2, 3]
+    assert [count.tolist() for count in alignment.edit_counts(ref, hyp)] == [[3], [1], [0], [0]]
 
 
 def test_a_hypothesis_beyond_the_limit_is_aligned_up_to_there():

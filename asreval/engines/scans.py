@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 from itertools import accumulate
 
@@ -31,9 +32,9 @@ class Scan:
         """Those that it lacks are null."""
         return replace(self, steps=(*self.steps, partial(_with_columns, names)))
 
-    def read(self, file: InputFile, first_byte: int, end_byte: int) -> Iterator[pa.Table]:
-        for first_row, table in parquet.read_share(file.location, self.schema.names, first_byte, end_byte, file.size):
-            table = completed(table, file, self.schema, first_row if self.numbered else None)
+    def read(self, file: InputFile, start: Fraction, end: Fraction) -> Iterator[pa.Table]:
+        for rows_before, table in parquet.read_share(file.location, self.schema.names, start, end):
+            table = completed(table, file, self.schema, rows_before if self.numbered else None)
             for step in self.steps:
                 table = step(table)
             yield table
@@ -57,4 +58,4 @@ def read_task(scans: Sequence[Scan], task: int, tasks: int) -> Iterator[pa.Table
         (scan, file), start = files[index], starts[index]
         if start >= end:
             return
-        yield from scan.read(file, max(first - start, 0), min(end - start, file.size))
+        yield from scan.read(file, Fraction(first - start, file.size), Fraction(end - start, file.size))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from fractions import Fraction
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -34,25 +35,25 @@ def read(location: Location, names: Sequence[str] | None = None) -> pa.Table:
 
 
 def read_share(
-    location: Location, names: Sequence[str], start: int, end: int, whole: int
+    location: Location, names: Sequence[str], start: Fraction, end: Fraction
 ) -> Iterator[tuple[int, pa.Table]]:
-    """As `read`, for the rows from `start / whole` to `end / whole` of the file: small tables and their starts."""
+    """As `read`, for the rows between two shares of the file's size: small tables, each with the rows before it."""
     with opened(location) as file:
-        footer, wanted = file.metadata, [name for name in names if name in file.schema_arrow.names]
-        first, stop = footer.num_rows * start // whole, footer.num_rows * end // whole
-        group_end = 0
-        for index in range(footer.num_row_groups):
-            group = footer.row_group(index)
-            row, group_end = group_end, group_end + group.num_rows
-            if max(row, first) >= min(group_end, stop):
-                continue
-            rows = min(max(int(_BATCH_BYTES / row_bytes(group, wanted)), 1), _BATCH_ROWS)
-            for batch in file.iter_batches(rows, [index], wanted, use_threads=False):
-                skipped = max(first - row, 0)
-                if skipped < len(batch):
-                    yield row + skipped, pa.table(batch.select(wanted)).slice(skipped, stop - row - skipped)
-                if (row := row + len(batch)) >= stop:
-                    return
+        wanted = [name for name in names if name in file.schema_arrow.names]
+        groups = list(map(file.metadata.row_group, range(file.num_row_groups)))
+        sizes = [max(group.total_byte_size, 1) for group in groups]
+        whole, bytes_before, rows_before = sum(sizes), 0, 0
+        for index, (group, size) in enumerate(zip(groups, sizes, strict=True)):
+            first, stop = (round(group.num_rows * (share * whole - bytes_before) / size) for share in (start, end))
+            first, stop, row = max(first, 0), min(stop, group.num_rows), 0
+            if first < stop:
+                rows = min(max(int(_BATCH_BYTES / row_bytes(group, wanted)), 1), _BATCH_ROWS)
+                for batch in file.iter_batches(rows, [index], wanted, use_threads=False):
+                    if (skipped := max(first - row, 0)) < len(batch):
+                        yield rows_before + row + skipped, pa.table(batch.select(wanted))[skipped : stop - row]
+                    if (row := row + len(batch)) >= stop:
+                        break
+            bytes_before, rows_before = bytes_before + size, rows_before + group.num_rows
 
 
 def row_bytes(group: pq.RowGroupMetaData, names: Sequence[str]) -> float:

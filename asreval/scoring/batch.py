@@ -46,7 +46,7 @@ _SCRIPTS = strings([UNKNOWN, "en", "zh", "mixed"])
 def score_batch(plan: ScoringPlan, batch: pa.RecordBatch) -> Iterator[tuple[str, pa.Table]]:
     """Manifest rows in; out come rows of the tables that the plan names, each with its table's name."""
     schemas = plan.row_tables() | plan.sum_tables()
-    for part in in_parts(batch):
+    for part in in_parts(batch, BATCH_BYTES * (2 if plan.timed else 1)):  # times are most of a timed row's bytes
         for family, rows in _by_family(part):
             with collector_paused():
                 results = list(_score(plan, scorer_for(plan.profile, family), rows))
@@ -55,17 +55,17 @@ def score_batch(plan: ScoringPlan, batch: pa.RecordBatch) -> Iterator[tuple[str,
                     yield name, build_table(schemas[name], columns, size)
 
 
-def in_parts(batch: pa.RecordBatch) -> list[pa.RecordBatch]:
-    """Slices of about `BATCH_BYTES`, or of one row where a row is larger."""
-    if batch.num_rows < 2 or batch.nbytes <= 1.5 * BATCH_BYTES:
+def in_parts(batch: pa.RecordBatch, size: int = BATCH_BYTES) -> list[pa.RecordBatch]:
+    """Slices of about `size` bytes, or of one row where a row is larger."""
+    if batch.num_rows < 2 or batch.nbytes <= 1.5 * size:
         return [batch] * (batch.num_rows > 0)
-    count = min(-(-batch.nbytes // BATCH_BYTES), batch.num_rows)
+    count = min(-(-batch.nbytes // size), batch.num_rows)
     cuts = [batch.num_rows * index // count for index in range(count + 1)]
     parts = [batch.slice(start, end - start) for start, end in pairwise(cuts)]
     # Slices of a dictionary column each count the whole dictionary, so cutting again would not shrink them.
     if sum(part.nbytes for part in parts) > 1.2 * batch.nbytes:
         return parts
-    return [smaller for part in parts for smaller in in_parts(part)]
+    return [smaller for part in parts for smaller in in_parts(part, size)]
 
 
 def _by_family(batch: pa.RecordBatch) -> Iterator[tuple[str, pa.RecordBatch]]:

@@ -1,8 +1,10 @@
 """Among equally good alignments, the one whose hits are closest in time."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from asreval.arrays import Array, merge_intervals, ranges
+from asreval.arrays import Array, is_among, merge_intervals, ranges
 from asreval.scoring.alignment import Alignment
 from asreval.scoring.words import NO_TIME, TokenTimes
 
@@ -59,7 +61,7 @@ def _gaps_with_a_choice(alignment: Alignment) -> Array:
         high = np.minimum(other_starts[usable] + other_sizes[usable] + reach, row_ends[gaps.row[usable]])
         lost = own[ranges(starts[usable], sizes[usable])] + (usable << 32).repeat(sizes[usable])
         nearby = other[ranges(low, high - low)] + (usable << 32).repeat(high - low)
-        tied[np.intersect1d(lost, nearby) >> 32] = True
+        tied[lost[is_among(lost, np.sort(nearby))] >> 32] = True
     return tied.nonzero()[0]
 
 
@@ -72,9 +74,13 @@ def _time_cost(start: int, end: int, heard_start: int, heard_end: int) -> int:
     cost = _UNTIMED if start == end == NO_TIME else 0
     for said, heard in ((start, heard_start), (end, heard_end)):
         if said != NO_TIME:
-            error = heard - said
-            cost += _UNTIMED if heard == NO_TIME else abs(error) * _ABSOLUTE + error * error * _SQUARED + error
+            cost += _UNTIMED if heard == NO_TIME else _error_cost(heard - said)
     return cost
+
+
+@lru_cache(maxsize=4096)
+def _error_cost(error: int) -> int:
+    return abs(error) * _ABSOLUTE + error * error * _SQUARED + error
 
 
 def _search(ref: list[tuple[int, int, int]], hyp: list[tuple[int, int, int]], hits: int) -> list[int]:
@@ -100,11 +106,17 @@ def _search(ref: list[tuple[int, int, int]], hyp: list[tuple[int, int, int]], hi
                     best, previous = cost, chain
         return best, previous
 
+    taken = [0] * len(hyp)  # by so many chains
     for i, (token, start, end) in enumerate(ref):
+        latest = chains[-1]
+        # A pair whose tokens have no other partner is the best way to the pair straight after it.
+        is_sole = latest[1] == i - 1 and i > 0 and chains[-2][1] < i - 1 and taken[latest[2]] == 1
         for j in places.get(token, ()):
             if -below <= j - i <= above:
-                cost, previous = best_to(i, j)
-                chains.append((cost + _time_cost(start, end, *hyp[j][1:]), i, j, previous))
+                cost, previous = (latest[0], latest) if is_sole and latest[2] == j - 1 else best_to(i, j)
+                _, heard_start, heard_end = hyp[j]
+                chains.append((cost + _time_cost(start, end, heard_start, heard_end), i, j, previous))
+                taken[j] += 1
     match, chain = [-1] * len(hyp), best_to(len(ref), len(hyp))[1]
     while chain[3]:
         match[chain[2]], chain = chain[1], chain[3]

@@ -55,15 +55,13 @@ class Words:
         data = bytes_of(texts)
         counts = np.diff(self.offsets)
         # Where words carry their own leading spaces, one without continues the last.
-        leading = offsets_of((sizes > 0) & (np.append(data, 0)[edges[:-1] - edges[0]] == ord(" ")))
-        needs_space = (np.diff(leading[self.offsets]) == 0).repeat(counts)
+        leading = offsets_of((sizes > 0) & (np.append(data, np.uint8(0))[edges[:-1] - edges[0]] == ord(" ")))
+        is_bare = np.diff(leading[self.offsets]) == 0
+        needs_space = is_bare.repeat(counts)
         needs_space[self.offsets[:-1][counts > 0]] = False
-        starts = offsets_of(sizes + needs_space)
-        joined = np.full(starts[-1], ord(" "), np.uint8)
-        is_word = np.ones(starts[-1], bool)
-        is_word[starts[:-1][needs_space]] = False
-        joined[is_word] = data
-        return slices_of(joined, starts[self.offsets]), starts[:-1]
+        lists = pa.LargeListArray.from_arrays(to_arrow(self.offsets), texts)
+        separators = slices_of(b" " * len(counts), offsets_of(is_bare))
+        return pc.binary_join(lists, separators), offsets_of(sizes + needs_space)[:-1]
 
 
 @dataclass
@@ -88,7 +86,11 @@ def lend_times(
     assert spoken.source
     is_word = spoken.forms != ROW_END
     first = np.where(is_word, word_starts.searchsorted(spoken.source[0], "right") - 1, -1)
-    last = np.where(is_word, word_starts.searchsorted(spoken.source[1] - 1, "right") - 1, -1)
+    last, ends = first.copy(), spoken.source[1]
+    # Few forms end outside the word that they begin in.
+    bounds = np.append(word_starts, [len(bytes_of(joined))] * 2)
+    odd = (is_word & ((ends > bounds.take(first + 1)) | (ends <= bounds.take(first)))).nonzero()[0]
+    last[odd] = word_starts.searchsorted(ends[odd] - 1, "right") - 1
     lender = TimedSide(spoken, words, (first, last), (first[spoken.token_forms], last[spoken.token_forms]))
     if not rewrites and text.equals(joined):
         return lender
