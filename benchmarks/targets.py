@@ -80,7 +80,7 @@ def timed(folder: Path) -> None:
 
 def spark(folder: Path) -> None:
     path, tenth = (corpora.manifest(folder, "en", rows) for rows in (CLUSTER_ROWS, CLUSTER_ROWS // 10))
-    ours, identity = run(path, engine="spark", watch_memory=True), peer("spark_identity", path)
+    ours, identity = run(path, engine="spark"), peer("spark_identity", path)
     report("5,000,000 sentences on Spark", ours, "identity mapInArrow", identity, "at most 3x the time")
     usual = Cost(10 * peer("spark_usual_stack", tenth).seconds)
     report("the same, by rows a second", ours, "the usual stack, pandas_udf", usual, "12x faster")

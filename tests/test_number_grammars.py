@@ -332,12 +332,7 @@ def test_public_readings(corpora, language):
 
 
 @settings(max_examples=600)
-@given(
-    st.lists(
-        st.sampled_from([*"个家第月尾号年元万到我,。 .-$%:~m", "5", "12", "2008", "1,200", "a.m.", "May"]), max_size=7
-    ),
-    st.sampled_from(["en", "zh"]),
-)
+@given(st.lists(st.sampled_from([*FRAGMENTS, *"个我尾号。"]), max_size=7), st.sampled_from(["en", "zh"]))
 def test_what_lies_outside_the_bounds_changes_no_number(fragments, language):
     def found(start, end):
         numbers = find_numbers(text[start:end], language)

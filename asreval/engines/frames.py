@@ -109,6 +109,11 @@ def with_strings_coded(table: pa.Table) -> pa.Table:
     return pa.Table.from_arrays(columns, table.schema.names)
 
 
+def with_strings_decoded(table: pa.Table) -> pa.Table:
+    kinds = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in table.schema.types]
+    return table.cast(pa.schema(map(pa.Field.with_type, table.schema, kinds)))
+
+
 def summed(tables: Sequence[pa.Table]) -> pa.Table:
     table = pa.concat_tables(tables)
     schema, keys = table.schema, string_columns(table.schema)

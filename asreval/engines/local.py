@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import strings, to_arrow
+from asreval.arrays import one_chunk, strings, to_arrow
 from asreval.engines.frames import (
     ROW_NUMBER,
     BatchFunction,
@@ -129,7 +129,10 @@ class LocalFrame:
         groups = self.table.select(keys).append_column("row", to_arrow(np.arange(self.count())))
         kept = [self.table.slice(0, 0)]
         for rows in groups.group_by(keys, use_threads=False).aggregate([("row", "list")])["row_list"]:
-            group = self.table.take(rows.values)
+            # The other columns are fetched only for rows that can be among the largest.
+            values = self.table[by].take(rows.values)
+            least = pc.min(values.take(pc.top_k_unstable(values, limit)))
+            group = self.table.take(rows.values.filter(one_chunk(pc.greater_equal(values, least))))
             kept.append(group.take(pc.select_k_unstable(group, limit, order)) if len(group) > limit else group)
         return type(self)(pa.concat_tables(kept))
 

@@ -13,6 +13,7 @@ from pyspark.sql import functions as sql
 
 from asreval import storage
 from asreval.arrays import build_table, strings
+from asreval.collector import collector_paused
 from asreval.engines import hadoop
 from asreval.engines.frames import Frame, Outputs, SplitFunction, summed, with_sums_merged
 from asreval.engines.local import LocalEngine, LocalFrame
@@ -104,7 +105,9 @@ class SparkEngine:
         mixed = given.mapInArrow(_mixing(read, function, outputs, workers_folder), mixed_schema)
         with showing_progress(self._context):
             if folder:
-                mixed.write.partitionBy(_TABLE).parquet(spark_uri(folder / _MIXED))
+                # Where the workers have written the rows, only cells are left, and nothing needs setting apart.
+                mixed = mixed.select(cell, _TABLE) if workers_folder else mixed
+                mixed.write.partitionBy(*[_TABLE] * (not workers_folder)).parquet(spark_uri(folder / _MIXED))
                 mixed = self.session.read.schema(mixed.schema).parquet(spark_path(folder / _MIXED))
             else:
                 mixed = mixed.persist(StorageLevel.DISK_ONLY)
@@ -173,12 +176,13 @@ def _mixing(read: _Reading, function: SplitFunction, outputs: Outputs, folder: L
     large, schema = next(iter(outputs.rows.items()))
 
     def apply(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        tables = with_sums_merged(function, read(batches), outputs)
-        for name, table in with_rows_written(tables, outputs.rows, folder) if folder else tables:
-            if name != large:
-                cells = cells_of(table)
-                table = build_table(schema, {schema.names[0]: cells}, len(cells))
-            yield from table.append_column(_TABLE, pa.repeat(strings([name])[0], len(table))).to_batches()
+        with collector_paused():
+            tables = with_sums_merged(function, read(batches), outputs)
+            for name, table in with_rows_written(tables, outputs.rows, folder) if folder else tables:
+                if name != large:
+                    cells = cells_of(table)
+                    table = build_table(schema, {schema.names[0]: cells}, len(cells))
+                yield from table.append_column(_TABLE, pa.repeat(strings([name])[0], len(table))).to_batches()
 
     # Spark would answer an equal plan from its cache, even after the files have changed.
     apply.__name__ = f"score_{os.urandom(6).hex()}"

@@ -7,7 +7,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from asreval.arrays import strings
-from asreval.engines.frames import with_strings_coded
+from asreval.engines.frames import with_strings_coded, with_strings_decoded
 from asreval.values import as_text
 
 _CELL_BYTES = 16_000_000  # before packing
@@ -73,10 +73,14 @@ def pack(table: pa.Table) -> str:
 def cells_of(table: pa.Table) -> pa.Array:
     """For a table whose strings repeat. The JVM is slow to carry cells, so they are made small."""
     rows = max(_CELL_BYTES * len(table) // max(table.nbytes, 1), 1)
-    return strings([pack(with_strings_coded(table.slice(start, rows))) for start in range(0, len(table), rows)])
+    parts = (table.slice(start, rows).combine_chunks() for start in range(0, len(table), rows))
+    return strings([pack(with_strings_coded(part)) for part in parts])
+
+
+def unpack_coded(cell: str) -> pa.Table:
+    """The strings of `cells_of` stay dictionary-encoded."""
+    return pa.ipc.open_stream(base64.b64decode(cell)).read_all()
 
 
 def unpack(cell: str) -> pa.Table:
-    table = pa.ipc.open_stream(base64.b64decode(cell)).read_all()
-    kinds = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in table.schema.types]
-    return table.cast(pa.schema(map(pa.Field.with_type, table.schema, kinds)))
+    return with_strings_decoded(unpack_coded(cell))

@@ -7,14 +7,15 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from asreval.arrays import Array, one_chunk, to_arrow, to_numpy
-from asreval.engines.frames import Frame, string_columns, summed
+from asreval.engines.frames import Frame, summed, with_strings_decoded
 from asreval.engines.local import LocalFrame
-from asreval.engines.spark_arrow import cells_of, spark_schema, unpack
+from asreval.engines.spark_arrow import cells_of, spark_schema, unpack, unpack_coded
 from asreval.engines.spark_frame import SparkFrame
 
 _PARTITION_BYTES = 16_000_000  # packed
 _BUCKETS_A_PARTITION = 4  # Spark places a bucket by its hash, so fewer would spread unevenly
-_DEALT_ROWS = 1_000_000  # at once
+_UNMERGED_ROWS = 2_000_000
+_TABLE_ROWS = 100  # what a table weighs by itself
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -26,17 +27,18 @@ def summed_cells(
     buckets = _BUCKETS_A_PARTITION * partitions
 
     def deal(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for table in _gathered(batches):
-            for bucket, rows in _by_bucket(table, buckets):
+        for cell in _cells(batches):
+            for bucket, rows in _by_bucket(unpack_coded(cell), buckets):
                 packed = cells_of(rows)
                 yield pa.record_batch({"bucket": np.full(len(packed), bucket), "cell": packed})
 
     def add(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        parts = [schema.empty_table()]
-        for table in _gathered(batches):
+        parts, unmerged = [schema.empty_table()], 0
+        for table in map(unpack, _cells(batches)):
             parts.append(table)
-            if sum(map(len, parts)) > 2 * (len(parts[0]) + _DEALT_ROWS):  # so that time stays linear
-                parts = [summed(parts)]
+            unmerged += len(table) + _TABLE_ROWS
+            if unmerged > len(parts[0]) + _UNMERGED_ROWS:  # so that time stays linear
+                parts, unmerged = [summed(parts)], 0
         sums = LocalFrame(summed(parts))
         yield from (pruning(sums) if pruning else sums).collect().to_batches()
 
@@ -44,37 +46,26 @@ def summed_cells(
     return SparkFrame(dealt.select("cell").mapInArrow(add, spark_schema(schema)))
 
 
-def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
-    tables: list[pa.Table] = []
-    rows = 0
-    for cell in (cell for batch in batches for cell in batch.column(0)):
-        tables.append(unpack(cell.as_py()))
-        rows += len(tables[-1])
-        if rows > _DEALT_ROWS:
-            yield pa.concat_tables(tables)
-            tables, rows = [], 0
-    if tables:
-        yield pa.concat_tables(tables)
+def _cells(batches: Iterable[pa.RecordBatch]) -> Iterator[str]:
+    return (cell.as_py() for batch in batches for cell in batch.column(0))
 
 
-def _by_bucket(table: pa.Table, buckets: int) -> Iterator[tuple[int, pa.Table]]:
-    table = table.combine_chunks()
-    of_row = _key_hashes(table) % np.uint64(buckets)
-    order = of_row.astype(np.min_scalar_type(buckets)).argsort(kind="stable")
-    table, start = table.take(to_arrow(order)), 0
-    for bucket, size in enumerate(np.bincount(of_row.astype(np.int64)).tolist()):
+def _by_bucket(coded: pa.Table, buckets: int) -> Iterator[tuple[int, pa.Table]]:
+    of_row = (_key_hashes(coded) % np.uint64(buckets)).astype(np.min_scalar_type(buckets))
+    table, start = with_strings_decoded(coded.take(to_arrow(of_row.argsort(kind="stable")))), 0
+    for bucket, size in enumerate(np.bincount(of_row).tolist()):
         if size:
             yield bucket, table.slice(start, size)
         start += size
 
 
-def _key_hashes(table: pa.Table) -> Array:
+def _key_hashes(coded: pa.Table) -> Array:
     """The same on every worker."""
     from pandas.util import hash_array
 
-    hashes = np.zeros(len(table), np.uint64)
-    for key in string_columns(table.schema):
-        encoded = one_chunk(table[key]).dictionary_encode(null_encoding="encode")
-        values = encoded.dictionary.fill_null("").view(pa.binary()).to_numpy(zero_copy_only=False)
-        hashes = hashes * _MIXER + hash_array(values, categorize=False).take(to_numpy(encoded.indices, np.int32))
+    hashes = np.zeros(len(coded), np.uint64)
+    for key in map(one_chunk, coded.columns):
+        if pa.types.is_dictionary(key.type):
+            values = hash_array(key.dictionary.view(pa.binary()).to_numpy(zero_copy_only=False), categorize=False)
+            hashes = hashes * _MIXER + np.append(values, np.uint64(0)).take(to_numpy(key.indices, np.int32, null=-1))
     return hashes

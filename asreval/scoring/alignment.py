@@ -20,7 +20,6 @@ _ANCHOR_HITS = 4
 # One error outweighs all the substitutions that fit in those cells, so they only break ties.
 _WEIGHTS = (2048, 2048, 2049)
 _LAST_CODE_POINT = 0x10FFFF
-_ROWS_FOR_A_THREAD = 2_000
 
 
 class EditCounts(NamedTuple):
@@ -151,8 +150,7 @@ def edit_counts(ref: Array, hyp: Array) -> EditCounts | None:
     if (ref_sizes * hyp_sizes).max() > _EXACT_CELLS or hyp_sizes.max() > MAX_TOKENS:
         return None
     said, heard = (side.split(chr(ROW_END))[:-1] for side in _as_strings(ref, hyp))
-    weighted, threads = {"weights": _WEIGHTS}, 1 + (len(said) > _ROWS_FOR_A_THREAD)
-    costs = cpdist(said, heard, scorer=Levenshtein.distance, scorer_kwargs=weighted, dtype=np.int64, workers=threads)
+    costs = cpdist(said, heard, scorer=Levenshtein.distance, scorer_kwargs={"weights": _WEIGHTS}, dtype=np.int64)
     errors, substitutions = np.divmod(costs, _WEIGHTS[0])
     deletions = (errors - substitutions + ref_sizes - hyp_sizes) // 2
     return EditCounts(ref_sizes - 1, substitutions, deletions, errors - substitutions - deletions)

@@ -212,7 +212,8 @@ def _as_map(plan: ScoringPlan, labels: dict[str, pa.Array]) -> pa.Array:
 
 def _readable(texts: pa.Array) -> pa.Array:
     """Alternatives in NIST's own notation."""
-    if alternatives.BEGIN.encode()[:2] in bytes_of(texts).tobytes():  # the markers differ only in their last byte
+    data, (first, second, _) = bytes_of(texts), alternatives.BEGIN.encode()  # the markers differ in their last byte
+    if (data[(data[:-1] == first).nonzero()[0] + 1] == second).any():
         for marker, sign in zip((alternatives.BEGIN, alternatives.OR, alternatives.END), "{/}", strict=True):
             texts = pc.replace_substring(texts, marker, sign)
     return texts

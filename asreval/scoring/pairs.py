@@ -1,7 +1,7 @@
 """Scoring texts that are already in memory, paired by position."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -107,24 +107,33 @@ def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None) -> Sco
         raise UsageError(f"expected one hypothesis for each reference, but got {len(said)} and {len(heard)}")
     if said.null_count:
         raise AsrevalError(f"reference {is_valid(said).argmin()} is null or not valid UTF-8")
-    language, parts, done = language_code(lang), [], 0
-    for languages, pairs in _cut_parts(said, filled(heard), profile, language):
-        scorer = scorer_for(profile, family_of(language))
-        ref, hyp = scorer.tokenize_both(pairs, languages)
-        if len(ref.tokens) > MAX_TOKENS and (too_long := ref.row_lengths() > MAX_TOKENS).any():
-            raise AsrevalError(f"reference {done + too_long.argmax()} has over {MAX_TOKENS:,} tokens")
-        parts.append(scorer.compare(ref, hyp))
-        done += len(languages)
-    return Score(said, heard, parts, profile)
+    language, sides = language_code(lang), (said, filled(heard))
+    parts: list[Any] = in_parts(pa.record_batch(list(sides), ["ref", "hyp"])) if len(said) > 1 else [sides]
 
-
-def _cut_parts(said: pa.Array, heard: pa.Array, profile: Profile, language: str) -> Iterator[tuple[Array, Cut]]:
     def cut_part(part: Any) -> tuple[Array, Cut]:
         languages = np.full(len(part[0]), language)
         return languages, cut_pairs(profile, part[0], part[1], languages)
 
-    parts = in_parts(pa.record_batch([said, heard], ["ref", "hyp"])) if len(said) > 1 else [(said, heard)]
-    return ahead(cut_part, parts)
+    # Only this thread uses the lexicon. The steps before and after it need none.
+    each = ahead if len(parts) > 1 else map
+    compared = _compared(each(cut_part, parts), profile, language)
+    return Score(said, heard, list(each(_counted, compared)), profile)
+
+
+def _compared(parts: Iterable[tuple[Array, Cut]], profile: Profile, language: str) -> Iterator[Compared]:
+    done = 0
+    for languages, pairs in parts:
+        scorer = scorer_for(profile, family_of(language))
+        ref, hyp = scorer.tokenize_both(pairs, languages)
+        if len(ref.tokens) > MAX_TOKENS and (too_long := ref.row_lengths() > MAX_TOKENS).any():
+            raise AsrevalError(f"reference {done + too_long.argmax()} has over {MAX_TOKENS:,} tokens")
+        yield scorer.compare(ref, hyp)
+        done += len(languages)
+
+
+def _counted(compared: Compared) -> Compared:
+    _ = compared.token_counts
+    return compared
 
 
 def _as_array(texts: Any) -> pa.Array:

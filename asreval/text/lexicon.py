@@ -52,7 +52,8 @@ class Lexicon:
         self.has_readings = False
         self.form_by_id = _Forms(self._plain_form)
         self._plain_form_ids: dict[str, int] = {}
-        self._piece_ids: dict[bytes | tuple[bytes, str], int] = {}
+        self._piece_ids: dict[bytes, int] = {}
+        self._stretch_ids: dict[str, dict[bytes, int]] = {"en": {}, "zh": {}}
         self._common = CommonPieces()
         self.filler_phrases = [phrase for filler in profile.fillers if (phrase := self._phrase(filler))]
         self.equivalents = self._equivalents(profile)
@@ -72,7 +73,7 @@ class Lexicon:
         self._piece_count, self._span_count, self._form_count, self._form_token_count = 2, 1, 2, 1
 
     def __len__(self) -> int:
-        return self._span_count + len(self._piece_ids)
+        return self._span_count + self._piece_count
 
     @cached_property
     def protected_pairs(self) -> Array:
@@ -138,13 +139,16 @@ class Lexicon:
         known = self._piece_ids.get
         return np.array([known(piece) or self._add_piece(piece) for piece in pieces], np.int32)
 
-    def stretch_id(self, stretch: bytes, language: str) -> int:
-        """The id of several pieces read together."""
-        piece = self._piece_ids.get((stretch, language))
-        if piece is None:
+    def stretch_ids(self, stretches: list[bytes], language: str) -> list[int]:
+        """The ids of runs of pieces, each run read together."""
+        known = self._stretch_ids[language]
+
+        def add(stretch: bytes) -> int:
             text = stretch.decode()
-            piece = self._piece_ids[stretch, language] = self._store(text, self.normalizer.read(text, language), 0)
-        return piece
+            piece = known[stretch] = self._store(text, self.normalizer.read(text, language), 0)
+            return piece
+
+        return [known.get(stretch) or add(stretch) for stretch in stretches]
 
     def _add_piece(self, piece: bytes) -> int:
         if piece.startswith(ROW_END_BYTES):

@@ -131,11 +131,12 @@ def _read_in_context(
     starts, ends = merge_intervals(*map(np.concatenate, zip(*found, strict=True)))
     starts, ends = merge_intervals(starts, ends + 2 * _is_linked_to_next(flags, starts, ends))
     chinese = _reads_as_chinese(flags, starts, ends, row_ends, languages, bool(present & Flag.HAN))
-    text, stretch_id = data.tobytes(), lexicon.stretch_id
-    stretches = zip(bounds[starts].tolist(), bounds[ends].tolist(), chinese.tolist(), strict=True)
-    ids = [stretch_id(text[start:end], "zh" if is_chinese else "en") for start, end, is_chinese in stretches]
     pieces[ranges(starts, ends - starts)] = EMPTY_PIECE
-    pieces[starts] = ids
+    text = data.tobytes()
+    for language, chosen in (("en", ~chinese), ("zh", chinese)):
+        if len(first := starts[chosen]):
+            places = zip(bounds[first].tolist(), bounds[ends[chosen]].tolist(), strict=True)
+            pieces[first] = lexicon.stretch_ids([text[start:end] for start, end in places], language)
 
 
 def _in_protected_words(lexicon: Lexicon, pieces: Array, flags: Array) -> Array:
