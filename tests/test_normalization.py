@@ -8,7 +8,7 @@ import pytest
 
 import asreval
 from asreval.errors import UsageError
-from asreval.text import profiles
+from asreval.text import profiles, rule_data
 from asreval.text.languages import language_code
 
 
@@ -151,3 +151,14 @@ def test_public_readings(corpora, lang):
 def test_more_earnings_sentences_are_clean_than_under_whispers_normalizer(corpora):
     table = pq.read_table(corpora / "earnings21_sentences.parquet")
     assert (asreval.score(table["ref"], table["hyp"]).counts("errors") == 0).sum() > 18_494
+
+
+@pytest.mark.parametrize("profile", ["standard", "lenient"])
+@pytest.mark.parametrize("following", ["金额", "额度", "的大陆", "乾隆", ".5个"])
+def test_a_protected_word_is_kept_beside_another_that_needs_context(profile, following):
+    words = rule_data.load("chinese")["protected_words"]
+    assert [word for word in words if asreval.normalize(word + following, profile)[:2] != list(word)] == []
+
+
+def test_a_school_grade_is_no_count_of_years():
+    assert [asreval.normalize(text)[0] for text in ("2年级", "2 年 级", "2年")] == ["二", "二", "两"]

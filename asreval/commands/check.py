@@ -34,7 +34,7 @@ def main(arguments: Namespace) -> int:
 
 def _lines(batch: pa.RecordBatch) -> Iterator[tuple[str, str, str, str]]:
     rows = Rows(batch)
-    ids, languages, texts = rows.label("utt_id").to_pylist(), rows.languages(), rows.text("ref")[0]
+    ids, languages, texts = rows.label("utt_id").to_pylist(), rows.languages, rows.text("ref")[0]
     usable = is_valid(texts)
     if "ref_words" in rows:
         words = rows.words("ref", 1.0)

@@ -69,7 +69,7 @@ def in_parts(batch: pa.RecordBatch, size: int = BATCH_BYTES) -> list[pa.RecordBa
 
 
 def _by_family(batch: pa.RecordBatch) -> Iterator[tuple[str, pa.RecordBatch]]:
-    languages = Rows(batch).languages()
+    languages = Rows(batch).languages
     members = defaultdict(set)
     for language in languages[run_starts(languages)].tolist():
         members[family_of(language)].add(language)
@@ -98,7 +98,7 @@ def _read_side(plan: ScoringPlan, scorer: Scorer, rows: Rows, side: str, languag
 
 def _score(plan: ScoringPlan, scorer: Scorer, batch: pa.RecordBatch) -> Iterator[tuple[str, Columns]]:
     rows = Rows(batch)
-    languages = rows.languages()
+    languages = rows.languages
     ref, hyp = (_read_side(plan, scorer, rows, side, languages) for side in ("ref", "hyp"))
     if ref.timed and hyp.timed:
         said, heard = ref.timed.tokenized, hyp.timed.tokenized
@@ -184,7 +184,7 @@ def _labels(plan: ScoringPlan, rows: Rows, counts: Counts) -> dict[str, pa.Array
     labels = {name: rows.label(name) for name in KEY}
     labels["dataset"] = null_if_empty(labels["dataset"])
     han, length = counts["han_tokens"], counts["ref_tokens"]
-    languages = rows.languages()
+    languages = rows.languages
     codes = np.array(sorted(set(languages[run_starts(languages)].tolist())))
     which = codes.searchsorted(languages)
     by_script = len(codes) + (han < length) + 2 * (han > 0)

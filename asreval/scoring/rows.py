@@ -1,5 +1,7 @@
 """A batch of the manifest as clean columns, whatever types the input had."""
 
+from functools import cached_property
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -56,6 +58,7 @@ class Rows:
             values = np.where(np.isnan(values), to_numpy(as_floats(array), np.float64, np.nan), values)
         return values
 
+    @cached_property
     def languages(self) -> Array:
         if "lang" not in self:
             return np.full(self.size, language_code(None))

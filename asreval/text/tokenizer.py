@@ -114,8 +114,8 @@ def _read_in_context(
     """Replace each stretch of pieces that must be read together by one piece."""
     flags = lexicon.pieces["flags"].take(pieces)
     row_ends = (pieces == ROW_END).nonzero()[0]
-    if present & Flag.AMBIGUOUS_HAN:
-        flags[_in_protected_words(lexicon, pieces, flags)] &= ~Flag.AMBIGUOUS_HAN
+    protected = _in_protected_words(lexicon, pieces, flags) if present & Flag.AMBIGUOUS_HAN else np.zeros(0, int)
+    flags[protected] &= ~Flag.AMBIGUOUS_HAN
     found = [_around(flags, *context) for context in _CONTEXTS if present & context[0]]
     for opens, closes, reach in (
         (Flag.OPENS_TAG, Flag.CLOSES_TAG, _TAG_PIECES),
@@ -128,7 +128,10 @@ def _read_in_context(
             found.append((starts[closed], ends[closed] + 1))
     if not found:
         return
-    starts, ends = merge_intervals(*map(np.concatenate, zip(*found, strict=True)))
+    starts, ends = map(np.concatenate, zip(*found, strict=True))
+    while len(protected) and (cuts_a_word := is_among(starts, protected)).any():
+        starts = starts - cuts_a_word
+    starts, ends = merge_intervals(starts, ends)
     starts, ends = merge_intervals(starts, ends + 2 * _is_linked_to_next(flags, starts, ends))
     chinese = _reads_as_chinese(flags, starts, ends, row_ends, languages, bool(present & Flag.HAN))
     pieces[ranges(starts, ends - starts)] = EMPTY_PIECE

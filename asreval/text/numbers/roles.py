@@ -16,7 +16,7 @@ def role_of(text: str, start: int, end: int, amount: Amount, language: str) -> R
         return ""
     following = text[end : end + 2].lstrip(" ")[:1]
     preceding = text[max(0, start - 4) : start].replace(" ", "")[-2:] if start else ""
-    if preceding.endswith("第") or text.startswith("年级", end):
+    if preceding.endswith("第") or (len(whole) <= 2 and text[end : end + 4].replace(" ", "").startswith("年级")):
         return "label"
     if amount.decimals or amount.fraction or amount.grouped or amount.sign:
         return "count" if following in tables.word_list("measure_words") else ""
