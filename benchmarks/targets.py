@@ -1,5 +1,6 @@
 """The headline comparisons."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -37,13 +38,13 @@ def raw(folder: Path) -> None:
         score = asreval.score(refs, hyps, profile="none")
         return [score.counts(name) for name in ("substitutions", "deletions", "insertions")]
 
-    report(
-        "score(profile='none'), 130,000 pairs",
-        call(ours),
-        "werx.analysis",
-        call(lambda: werx.analysis(refs, hyps)),
-        "2x faster",
-    )
+    def first_call() -> object:
+        with ThreadPoolExecutor(1) as thread:  # each thread remembers its own words
+            return thread.submit(ours).result()
+
+    theirs = call(lambda: werx.analysis(refs, hyps))
+    report("score(profile='none'), 130,000 pairs", call(ours), "werx.analysis", theirs, "2x faster")
+    report("the same, with every word new", call(first_call), "werx.analysis", theirs)
 
 
 def single(folder: Path) -> None:

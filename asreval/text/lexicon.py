@@ -209,5 +209,6 @@ class Lexicon:
         wants = 0
         for reading in form.others:
             is_reshaped = len(form.tokens) not in (0, len(reading))
-            wants |= ANY_CUE if is_reshaped else self._cue_bits.get(form.cue(reading), ANY_CUE)
+            may_join = not form.tokens and form.kind == Kind.WORD and "".join(reading).isascii()  # the . of dotcom
+            wants |= ANY_CUE if is_reshaped or may_join else self._cue_bits.get(form.cue(reading), ANY_CUE)
         return wants
