@@ -55,7 +55,9 @@ def executors_below(folder):
 
 def scoring_executor(folder):
     for pid, home in executors_below(folder):
-        if "Initialized Parquet WriteSupport" in (log := (home / "stderr").read_text()) or "Output Committer" in log:
+        path = home / "stderr"
+        log = path.read_text() if path.exists() else ""  # the worker opens it after the process has started
+        if "Initialized Parquet WriteSupport" in log or "Output Committer" in log:
             return pid
     return None
 
