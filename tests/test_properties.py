@@ -39,6 +39,11 @@ def scored(pairs, profile="standard", lang=None):
     return asreval.score(refs, hyps, profile=profile, lang=lang).table().to_pylist()
 
 
+def rule_words():
+    data = "".join(path.read_text("utf-8") for path in sorted((Path(asreval.__file__).parent / "text/data").iterdir()))
+    return sorted(set(re.findall("[a-z]+", data)))
+
+
 def best_path(ref, hyp):
     """The fewest errors and, with those, the fewest substitutions. A * takes one token or none."""
     above = [(j, 0) for j in range(len(hyp) + 1)]
@@ -106,8 +111,7 @@ def test_a_large_batch_scores_as_its_rows_do_alone(profile):
 )
 def test_words_added_in_bulk_are_read_as_they_are_alone(profile, lang):
     rng = random.Random(0)
-    data = "".join(path.read_text("utf-8") for path in sorted((Path(asreval.__file__).parent / "text/data").iterdir()))
-    words = [*sorted(set(re.findall("[a-z]+", data))), "ummmm", "hmmm", "colour", "basically", "alright"]
+    words = [*rule_words(), "ummmm", "hmmm", "colour", "basically", "alright"]
     written = [rng.choice([word, word, word.title()]) + rng.choice(["", "", ",", "."]) for word in words]
     pairs = [(f"5 {a} {b} 6 okay then", f"five {b} {a} six alright") for a, b in zip(written, words[1:], strict=False)]
     pairs += [("basically " + "plain " * 9, "(plain) plain, " * 5)]
@@ -117,6 +121,16 @@ def test_words_added_in_bulk_are_read_as_they_are_alone(profile, lang):
         parts = [pairs[start : start + size] for start in range(0, len(pairs), size)]
         results.append([row for part in parts for row in scored(part, profile, lang)])
     assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("size", [10, 10_000], ids=["alone", "in bulk"])
+def test_none_only_splits_and_folds_case(size):
+    words = [word for word in [*rule_words(), *WORDS.split()] if word.isascii() and word.isprintable()]
+    words += [changed for word in words for changed in (word + 2 * word[-1], word.upper() + "'s", f"({word}),")]
+    vars(scorer._local).clear()
+    for start in range(0, len(words), size):
+        text = " ".join(words[start : start + size])
+        assert asreval.normalize(text, profile="none") == text.lower().split()
 
 
 def test_one_word_loops_however_it_was_first_met():

@@ -84,6 +84,8 @@ class English:
     @cached_property
     def _undrawn(self) -> dict[str, str]:
         """Fillers by their letters said once, so that "ummmm" is found."""
+        if not self._fillers and "spelling" not in self._steps:
+            return {}
         return {_DRAWN_OUT.sub(r"\1", word): word for word in sorted(self._all_fillers, key=lambda w: (-len(w), w))}
 
     def _expanded(self, word: str) -> list[str]:

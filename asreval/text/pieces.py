@@ -1,5 +1,6 @@
 """What a piece of text, a word or a Han character, needs from its neighbours."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -32,6 +33,7 @@ class Flag:
 WORD_FLAGS = Flag.TEXT | Flag.LETTERS
 _DEPENDS_ON_MORE = Flag.DIGIT | Flag.LETTERS | Flag.OPENS_TAG  # than one character having it
 AFTER_A_WORD = ",.?!"
+_VISIBLE_ASCII = re.compile(b"[!-~]+")
 
 
 def plain_words(normalizer: Normalizer, pieces: Iterable[bytes]) -> list[str]:
@@ -39,6 +41,8 @@ def plain_words(normalizer: Normalizer, pieces: Iterable[bytes]) -> list[str]:
     if "lemmas" in normalizer.steps:
         return []
     endings, listed = AFTER_A_WORD.encode(), normalizer.listed_words
+    if normalizer.steps <= {"case"}:
+        return [piece.decode() for piece in filter(_VISIBLE_ASCII.fullmatch, pieces) if piece not in listed]
     return [
         piece.decode()
         for piece in pieces
