@@ -4,7 +4,7 @@ The conversions here go through buffers. pyarrow's own import pandas on first us
 scoring a test set.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +12,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+
+_MAX_STRING_BYTES = 2**31 - 1  # in one array; Arrow makes chunks of more
 
 
 def offsets_of(counts: Array) -> Array:
@@ -72,8 +74,11 @@ def code_points(values: Array) -> str:
 
 def to_arrow(values: Array, valid: Array | None = None) -> pa.Array:
     data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
-    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bitmap, pa.py_buffer(data)])
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [_bitmap(valid), pa.py_buffer(data)])
+
+
+def _bitmap(valid: Array | None) -> pa.Buffer | None:
+    return None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
 
 
 def is_valid(array: pa.Array) -> Array:
@@ -109,8 +114,32 @@ def bytes_of(texts: pa.Array) -> Array:
 
 
 def strings(values: Sequence[str]) -> pa.Array:
-    encoded = [value.encode(errors="replace") for value in values]
-    return slices_of(b"".join(encoded), offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded))))
+    """For names and tokens, which are never null."""
+    return _packed([value.encode(errors="replace") for value in values], pa.string())
+
+
+def text_array(values: Sequence[str | None], large: bool = False) -> pa.Array:
+    """For users' text. Python and JSON can hold half of a surrogate pair, which UTF-8 cannot: that text is null."""
+    try:
+        encoded = [b"" if value is None else value.encode() for value in values]
+    except UnicodeError:
+        return text_array([value if is_unicode(value or "") else None for value in values], large)
+    valid = np.array([value is not None for value in values]) if None in values else None
+    return _packed(encoded, pa.large_string() if large else pa.string(), valid)
+
+
+def is_unicode(text: str) -> bool:
+    return text.isascii() or text.encode(errors="replace").decode() == text
+
+
+def _packed(encoded: list[bytes], kind: pa.DataType, valid: Array | None = None) -> pa.Array:
+    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+    if kind == pa.string():
+        if offsets[-1] > _MAX_STRING_BYTES:
+            return pa.array(encoded, kind, mask=None if valid is None else ~valid)
+        offsets = offsets.astype(np.int32)
+    buffers = [_bitmap(valid), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(kind, len(encoded), buffers)
 
 
 def null_unless(kept: Array, values: pa.Array) -> pa.Array:
@@ -121,43 +150,6 @@ def one_chunk(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if isinstance(column, pa.Array):
         return column
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-
-
-class GrowingColumns:
-    """Integer columns that take rows one at a time and are read as whole arrays."""
-
-    def __init__(self, **dtypes: Any) -> None:
-        self._columns = {name: np.zeros(256, dtype) for name, dtype in dtypes.items()}
-        self._stored = 0
-        self._pending: list[tuple[int, ...]] = []
-        self.append = self._pending.append
-
-    def __len__(self) -> int:
-        return self._stored + len(self._pending)
-
-    def __getitem__(self, name: str) -> Array:
-        """The column, with unused room at its end."""
-        if self._pending:
-            self._store_pending()
-        return self._columns[name]
-
-    def extend(self, size: int, *columns: Any) -> None:
-        """Add many rows. A column may be one value for all of them."""
-        if self._pending:
-            self._store_pending()
-        self._store(size, columns)
-
-    def _store_pending(self) -> None:
-        self._store(len(self._pending), zip(*self._pending, strict=True))
-        self._pending.clear()
-
-    def _store(self, size: int, columns: Iterable[Any]) -> None:
-        end = self._stored + size
-        for (key, column), values in zip(self._columns.items(), columns, strict=True):
-            if end > len(column):
-                column = self._columns[key] = np.resize(column, 2 * end)
-            column[self._stored : end] = values
-        self._stored = end
 
 
 def in_halves(name: str, values: Array) -> dict[str, Array]:

@@ -95,7 +95,7 @@ def test_a_large_batch_scores_as_its_rows_do_alone(profile):
         return "".join(piece + rng.choice(["", " ", " ", ", ", "?! "]) for piece in pieces)
 
     pairs = [(text(), text()) for _ in range(1500)]
-    assert scored(pairs, profile) == [scored([pair], profile)[0] for pair in pairs]
+    assert scored(pairs, profile) == [asreval.score(*pair, profile).table().to_pylist()[0] for pair in pairs]
 
 
 @pytest.mark.parametrize("lang", [None, "de"])
@@ -133,6 +133,11 @@ def test_none_only_splits_and_folds_case(size):
         assert asreval.normalize(text, profile="none") == text.lower().split()
 
 
+def test_a_list_from_a_pandas_column_may_have_gaps():
+    hyps = importlib.import_module("pandas").Series(["a", None, "nan"], dtype="string").tolist()
+    assert asreval.score(["a", "a", "nan"], hyps).counts("errors").tolist() == [0, 1, 0]
+
+
 def test_one_word_loops_however_it_was_first_met():
     vars(scorer._local).clear()
     many = ["".join(letters) for letters in itertools.permutations("bcdfgh")]
@@ -163,7 +168,10 @@ def test_odd_items_in_a_list(with_pandas, monkeypatch):
     else:
         monkeypatch.delitem(sys.modules, "pandas", raising=False)
     score = asreval.score(["a b"] * 4, ["a b", None, float("nan"), "a \ud800"])
-    assert (score.missing, score.counts("errors").tolist()) == (2, [0, 2, 2, 1])
+    assert (score.missing, score.counts("errors").tolist()) == (3, [0, 2, 2, 2])
+    assert asreval.score("a b", "a b\udcff").missing == 1
+    with pytest.raises(asreval.AsrevalError, match="reference 0 is null or not valid UTF-8"):
+        asreval.score("a b\udcff", "a b")
     assert asreval.score(["a b"] * 2, ["a", None]).missing == 1
     for item in (b"a", 1, 2**70, ["a"], object()):
         with pytest.raises(asreval.AsrevalError, match="expected strings"):
@@ -205,9 +213,7 @@ def test_a_hypothesis_beyond_the_limit_is_aligned_up_to_there():
     assert score.char_errors == 500_001
 
 
-@pytest.mark.parametrize(
-    "text", ["7" * 5000, "{", "}{*", "\0\x1b[31m\x7f", "1," * 3000, "嗯" * 1000, "a'" * 2000, "\ud800"]
-)
+@pytest.mark.parametrize("text", ["7" * 5000, "{", "}{*", "\0\x1b[31m\x7f", "1," * 3000, "嗯" * 1000, "a'" * 2000])
 @pytest.mark.parametrize("profile", ["standard", "lenient", "whisper"])
 def test_no_input_raises(text, profile):
     score = asreval.score([text, text, "seven 好"], [text, "seven 好", text], profile=profile)

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from asreval.formats.building import text_array
+from asreval.arrays import text_array
 from asreval.formats.columns import Side
 from asreval.formats.options import ReadOptions
 from asreval.formats.source import read_text, stem

@@ -6,29 +6,8 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from asreval.arrays import offsets_of, to_arrow
+from asreval.arrays import offsets_of, text_array, to_arrow
 from asreval.formats.words import WORD, Word
-
-# Arrow's plain strings hold 2 GB an array.
-_MAX_BYTES = 2**31 - 1
-
-
-def text_array(values: Sequence[str | None], large: bool = False) -> pa.Array:
-    """JSON can spell half of a surrogate pair, which no UTF-8 holds. Such a text becomes null."""
-    try:
-        encoded = [value.encode() if value else b"" for value in values]
-    except UnicodeError:
-        return text_array([value if _is_unicode(value or "") else None for value in values], large)
-    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-    if not large and offsets[-1] > _MAX_BYTES:
-        return pa.array(values, pa.string())
-    validity = flags([value is not None for value in values]).buffers()[1] if None in values else None
-    buffers = [validity, pa.py_buffer(offsets if large else offsets.astype(np.int32)), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string() if large else pa.string(), len(values), buffers)
-
-
-def _is_unicode(text: str) -> bool:
-    return text.encode(errors="replace").decode() == text
 
 
 def text_scalar(value: str | None, large: bool = False) -> pa.Scalar:

@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from asreval.arrays import text_array
 from asreval.formats import kaldi
-from asreval.formats.building import text_array, text_scalar
+from asreval.formats.building import text_scalar
 from asreval.formats.columns import Side
 from asreval.formats.csv_rows import RowSplitter
 from asreval.formats.grid import cell_table, finished, without_unused_columns

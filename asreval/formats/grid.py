@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.formats.building import text_array
+from asreval.arrays import text_array
 from asreval.formats.header import column_names, unnamed
 from asreval.formats.line_files import is_filled
 from asreval.formats.options import ReadOptions

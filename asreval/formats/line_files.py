@@ -4,9 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import to_arrow, value_offsets
+from asreval.arrays import text_array, to_arrow, value_offsets
 from asreval.errors import AsrevalError
-from asreval.formats.building import text_array
 from asreval.formats.options import ReadOptions
 from asreval.formats.source import line_error, read_text
 from asreval.storage import InputFile

@@ -10,7 +10,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from asreval.formats.building import flags, text_array, text_lists, word_lists
+from asreval.arrays import text_array
+from asreval.formats.building import flags, text_lists, word_lists
 from asreval.formats.columns import ColumnPath, Side, comparable
 from asreval.formats.options import ReadOptions
 from asreval.formats.reading import roles_if_clear, without_null_types

@@ -6,8 +6,8 @@ from typing import Any, Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from asreval.arrays import text_array
 from asreval.errors import AsrevalError
-from asreval.formats.building import text_array
 from asreval.formats.reading import notes_of, roles_if_clear
 from asreval.formats.words import seconds
 

@@ -8,7 +8,7 @@ import re
 
 import pyarrow as pa
 
-from asreval.formats.building import text_array
+from asreval.arrays import text_array
 from asreval.formats.columns import Side
 from asreval.formats.options import ReadOptions
 from asreval.formats.source import line_error, read_text

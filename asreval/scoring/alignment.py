@@ -146,14 +146,15 @@ def align(ref: Array, hyp: Array, known: Array | None = None, rows: Array | None
 
 def edit_counts(ref: Array, hyp: Array) -> EditCounts | None:
     """The counts that `align` would lead to, from each row's weighted distance. None if a row is too long."""
-    ref_sizes, hyp_sizes = (np.diff((side == ROW_END).nonzero()[0], prepend=-1) for side in (ref, hyp))
-    if (ref_sizes * hyp_sizes).max() > _EXACT_CELLS or hyp_sizes.max() > MAX_TOKENS:
+    ref_ends, hyp_ends = (ref == ROW_END).nonzero()[0], (hyp == ROW_END).nonzero()[0]
+    ref_sizes, hyp_sizes = ref_ends - _starts(ref_ends), hyp_ends - _starts(hyp_ends)
+    if ((ref_sizes + 1) * (hyp_sizes + 1)).max() > _EXACT_CELLS or hyp_sizes.max() >= MAX_TOKENS:
         return None
     said, heard = (side.split(chr(ROW_END))[:-1] for side in _as_strings(ref, hyp))
     costs = cpdist(said, heard, scorer=Levenshtein.distance, scorer_kwargs={"weights": _WEIGHTS}, dtype=np.int64)
     errors, substitutions = np.divmod(costs, _WEIGHTS[0])
     deletions = (errors - substitutions + ref_sizes - hyp_sizes) // 2
-    return EditCounts(ref_sizes - 1, substitutions, deletions, errors - substitutions - deletions)
+    return EditCounts(ref_sizes, substitutions, deletions, errors - substitutions - deletions)
 
 
 def _as_strings(ref: Array, hyp: Array) -> tuple[str, str]:

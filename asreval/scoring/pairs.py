@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from asreval.arrays import Array, build_table, is_valid, null_unless, one_chunk, strings
+from asreval.arrays import Array, build_table, is_unicode, is_valid, one_chunk, strings, text_array
 from asreval.collector import collector_paused
 from asreval.errors import AsrevalError, UsageError
 from asreval.scoring.alignment import MAX_TOKENS
 from asreval.scoring.batch import in_parts
 from asreval.scoring.outputs import COUNTS, UTTERANCES
 from asreval.scoring.rates import error_rates
-from asreval.scoring.scorer import Compared, cut_pairs, family_of, scorer_for
+from asreval.scoring.scorer import Compared, cut_pairs, cut_texts, family_of, scorer_for
 from asreval.text.cutting import Cut
 from asreval.text.languages import language_code
 from asreval.text.profiles import Profile
@@ -38,7 +38,7 @@ class Score:
     `errors`, `ref_chars` and `char_errors`. Each figure is worked out when it is first asked for.
     """
 
-    def __init__(self, refs: pa.Array, hyps: pa.Array, parts: list[Compared], profile: Profile) -> None:
+    def __init__(self, refs: pa.Array | str, hyps: pa.Array | str, parts: list[Compared], profile: Profile) -> None:
         self._refs, self._hyps, self._parts, self._profile = refs, hyps, parts, profile
 
     def counts(self, name: str) -> Array:
@@ -70,7 +70,7 @@ class Score:
     @property
     def missing(self) -> int:
         """Hypotheses that were null or not UTF-8, and count as all deletions."""
-        return self._hyps.null_count
+        return 0 if isinstance(self._hyps, str) else self._hyps.null_count
 
     @property
     def signature(self) -> str:
@@ -81,8 +81,10 @@ class Score:
         counts = {name: self.counts(name) for name in COUNTS}
         texts = [part.texts() for part in self._parts]
         columns = {name: pa.chunked_array([part[name] for part in texts]) for name in texts[0]}
-        columns |= {"ref": self._refs, "hyp": self._hyps, **counts, **error_rates(counts)}
-        return build_table(PAIR_COLUMNS, columns, len(self._refs))
+        refs, hyps = (strings([side]) if isinstance(side, str) else side for side in (self._refs, self._hyps))
+        return build_table(
+            PAIR_COLUMNS, columns | {"ref": refs, "hyp": hyps, **counts, **error_rates(counts)}, len(refs)
+        )
 
     @cached_property
     def utterances(self) -> "pd.DataFrame":
@@ -102,17 +104,21 @@ class Score:
 
 @collector_paused()
 def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None) -> Score:
+    language = language_code(lang)
+    # On one pair, a call into Arrow costs more than it saves.
+    if isinstance(refs, str) and isinstance(hyps, str) and is_unicode(refs + hyps):
+        pair = np.array([language]), cut_texts(profile, [refs, hyps], [language] * 2)
+        return Score(refs, hyps, list(_compared([pair], profile, language)), profile)
     said, heard = _as_array(refs), _as_array(hyps)
     if len(said) != len(heard) or not len(said):
         raise UsageError(f"expected one hypothesis for each reference, but got {len(said)} and {len(heard)}")
     if said.null_count:
         raise AsrevalError(f"reference {is_valid(said).argmin()} is null or not valid UTF-8")
-    language, sides = language_code(lang), (said, filled(heard))
-    parts: list[Any] = in_parts(pa.record_batch(list(sides), ["ref", "hyp"])) if len(said) > 1 else [sides]
+    parts = in_parts(pa.record_batch([said, filled(heard)], ["ref", "hyp"]))
 
-    def cut_part(part: Any) -> tuple[Array, Cut]:
-        languages = np.full(len(part[0]), language)
-        return languages, cut_pairs(profile, part[0], part[1], languages)
+    def cut_part(part: pa.RecordBatch) -> tuple[Array, Cut]:
+        languages = np.full(len(part), language)
+        return languages, cut_pairs(profile, part["ref"], part["hyp"], languages)
 
     # Only this thread uses the lexicon. The steps before and after it need none.
     each = ahead if len(parts) > 1 else map
@@ -147,11 +153,10 @@ def _as_array(texts: Any) -> pa.Array:
         with suppress(pa.ArrowException, ValueError, OverflowError):
             if isinstance(array := pa.array(values), pa.StringArray):
                 return array
-    with suppress(AttributeError, TypeError):
-        return strings(values)
-    # NaN is how pandas says that a value is missing.
-    given = np.array([value is not None and value == value for value in values])
-    if odd := [value for value, is_given in zip(values, given, strict=True) if is_given and not isinstance(value, str)]:
+    with suppress(AttributeError):
+        return text_array(values)
+    # These are how pandas says that a value is missing.
+    values = [value if isinstance(value, str) or str(value) not in ("nan", "<NA>") else None for value in values]
+    if odd := [value for value in values if not isinstance(value, str | None)]:
         raise UsageError(f"expected strings, but got {type(odd[0]).__name__}: {odd[0]!r:.60}")
-    texts = strings([value if is_given else "" for value, is_given in zip(values, given, strict=True)])
-    return null_unless(given, texts)
+    return text_array(values)

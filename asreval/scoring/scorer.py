@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from asreval.arrays import Array, offsets_of, slices_of, strings, value_offsets
+from asreval.arrays import Array, offsets_of, slices_of, value_offsets
 from asreval.scoring.alignment import Alignment, align, edit_counts
 from asreval.scoring.characters import character_errors
 from asreval.scoring.second_look import Respelled, SecondLook
@@ -37,7 +37,7 @@ class Scorer:
         self.second_look = SecondLook(self.lexicon)
 
     def tokenize(self, texts: pa.Array, languages: Array, with_source: bool = False) -> Tokenized:
-        pieces = cut(texts) if with_source else _cut(self.profile, texts, languages)
+        pieces = cut(texts) if with_source else cut_texts(self.profile, texts, languages)
         return tokenize(self.lexicon, pieces, languages, with_source)
 
     def tokenize_both(self, pairs: Cut, languages: Array) -> tuple[Tokenized, Tokenized]:
@@ -45,18 +45,20 @@ class Scorer:
         return tokenize(self.lexicon, pairs, np.concatenate([languages, languages])).halves()
 
     def compare(self, ref: Tokenized, hyp: Tokenized) -> "Compared":
-        if not self.second_look.has_work:
+        if not self.second_look.has_work(ref, hyp):
             return Compared(ref, hyp)
         return Compared(ref, hyp, *self.second_look.align(ref, hyp))
 
 
 def cut_pairs(profile: Profile, ref: pa.Array, hyp: pa.Array, languages: Array) -> Cut:
     """In one pass, since the two sides have most of their words in common."""
-    return _cut(profile, pa.concat_arrays([ref, hyp]), chain(languages, languages))
+    return cut_texts(profile, pa.concat_arrays([ref, hyp]), chain(languages, languages))
 
 
-def _cut(profile: Profile, texts: pa.Array, languages: Iterable[str]) -> Cut:
-    return cut(strings(whisper_texts(texts.to_pylist(), languages)) if "whisper" in profile.steps else texts)
+def cut_texts(profile: Profile, texts: pa.Array | list[str], languages: Iterable[str]) -> Cut:
+    if "whisper" in profile.steps:
+        texts = whisper_texts(texts if isinstance(texts, list) else texts.to_pylist(), languages)
+    return cut(texts)
 
 
 def family_of(language: str) -> str:

@@ -9,11 +9,12 @@ import numpy as np
 from asreval.arrays import Array, offsets_of, ranges, run_starts
 from asreval.scoring.alignment import Alignment, align
 from asreval.scoring.respelling import Respeller
-from asreval.scoring.windows import promising_windows
+from asreval.scoring.windows import may_hold_promise, promising_windows
 from asreval.text.lexicon import Lexicon
 from asreval.text.tokenizer import Tokenized
 
 _REMEMBERED_WINDOWS = 200_000
+_FEW_TOKENS = 200
 
 # An edit, counted from its window's start: hypothesis tokens from and to, forms from and to, and the new tokens.
 _Edit = tuple[int, int, int, int, tuple[int, ...]]
@@ -53,9 +54,10 @@ class SecondLook:
         self._remembered: dict[tuple[bytes, bytes], tuple[_Edit, ...]] = {}
         self._joins = bool(lexicon.normalizer.english) and "splitting" in lexicon.normalizer.steps
 
-    @property
-    def has_work(self) -> bool:
-        """Whether any word met so far could be respelled."""
+    def has_work(self, ref: Tokenized, hyp: Tokenized) -> bool:
+        """False if nothing can be respelled, as far as is quick to tell."""
+        if len(ref.tokens) + len(hyp.tokens) <= _FEW_TOKENS:
+            return may_hold_promise(ref, hyp, self._joins)
         return self._joins or self._lexicon.has_readings
 
     def align(self, ref: Tokenized, hyp: Tokenized) -> tuple[Alignment, Respelled | None]:

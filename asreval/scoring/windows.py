@@ -1,5 +1,9 @@
 """The stretches with errors that another reading might mend."""
 
+from functools import reduce
+from itertools import pairwise
+from operator import or_
+
 import numpy as np
 
 from asreval.arrays import Array, is_among, offsets_of, ranges, run_starts
@@ -11,6 +15,27 @@ from asreval.text.tokenizer import Tokenized
 from asreval.text.tokens import HASH_MODULUS
 
 _AROUND_UNCLEAR = np.arange(-6, 7)  # a `*` can shift the alignment of the forms this near it
+
+
+def may_hold_promise(ref: Tokenized, hyp: Tokenized, with_joins: bool) -> bool:
+    """False only if no window can be promising, however the sides align. This is for a few forms: it loops."""
+    forms, words = ref.lexicon.forms, ref.lexicon.tokens.words
+    for one, other in ((ref, hyp), (hyp, ref)):
+        wants = reduce(or_, forms["wants"][one.forms].tolist())
+        if wants and wants & reduce(or_, forms["offers"][other.forms].tolist()):
+            return True
+    if not with_joins:
+        return False
+    said, heard = (
+        [word for token in side.tokens.tolist() if (word := words[token]) and word.isascii()] for side in (ref, hyp)
+    )
+    return _begins_a_word(said, heard) or _begins_a_word(heard, said)
+
+
+def _begins_a_word(parts: list[str], words: list[str]) -> bool:
+    """Whether any two neighbouring parts, run together, begin one of the words."""
+    text = " " + " ".join(words)
+    return any(f" {first}{second}" in text for first, second in pairwise(parts))
 
 
 def promising_windows(ref: Tokenized, hyp: Tokenized, alignment: Alignment, with_joins: bool) -> Array:

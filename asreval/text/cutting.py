@@ -21,9 +21,12 @@ class Cut(NamedTuple):
     which: Array | None  # each piece's place in `distinct`; None where they are too few to look for repeats
 
 
-def cut(texts: pa.Array) -> Cut:
+def cut(texts: pa.Array | list[str]) -> Cut:
     """`texts` are strings without nulls."""
-    data = bytes_of(pc.binary_join_element_wise(texts, _AFTER_A_ROW, _NOTHING))
+    if isinstance(texts, list):
+        data = np.frombuffer(b"".join([text.encode(errors="replace") + ROW_ENDING for text in texts]), np.uint8)
+    else:
+        data = bytes_of(pc.binary_join_element_wise(texts, _AFTER_A_ROW, _NOTHING))
     bounds = _piece_bounds(data)
     pieces = slices_of(data, bounds, pa.binary())
     if len(pieces) < _MANY_PIECES:

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from asreval.arrays import Array, GrowingColumns, is_among, merge_intervals, offsets_of, ranges
+from asreval.arrays import Array, is_among, merge_intervals, offsets_of, ranges
 from asreval.text.cutting import ROW_ENDING, Cut
 from asreval.text.forms import Kind
+from asreval.text.growing import GrowingColumns
 from asreval.text.lexicon import EMPTY_PIECE, NOT_ONE, Lexicon
 from asreval.text.pieces import Flag
 from asreval.text.tokens import ROW_END

@@ -3,8 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from asreval.arrays import Array, GrowingColumns, strings, to_arrow
+from asreval.arrays import Array, strings, to_arrow
 from asreval.text.characters import is_han
+from asreval.text.growing import GrowingColumns
 
 ROW_END = 1  # the id of the piece, the form and the token that close every row; no token has id 0
 HASH_MODULUS = 2_147_483_629
