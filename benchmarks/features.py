@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -50,19 +51,8 @@ def options(folder: Path) -> None:
 def commands(folder: Path) -> None:
     out, manifest = folder / "two-nights", corpora.manifest(folder, "en", CLUSTER_ROWS)
     for night in ("first", "second"):
-        command = [
-            program("asreval"),
-            "run",
-            manifest,
-            "--engine",
-            "local",
-            "--out",
-            out,
-            "--run-id",
-            night,
-            "--overwrite",
-        ]
-        subprocess.run(command, check=True, capture_output=True)
+        options = ["--engine=local", f"--out={out}", f"--run-id={night}", "--overwrite"]
+        subprocess.run([program("asreval"), "run", manifest, *options], check=True, capture_output=True)
     report("show, 5,000,000 utterances", asreval("show", out), target="5 s")
     report("report --html, 5,000,000 utterances", asreval("report", out, "--html", f"{OUT}.html"), target="5 s")
     report("compare, 5,000,000 utterances", asreval("compare", out, watch_memory=True))
@@ -105,17 +95,9 @@ def _write(kind: str, size: int, path: Path) -> None:
 def readers(folder: Path) -> None:
     sizes = dict.fromkeys(("csv", "jsonl", "kaldi", "ctm"), 1_000_000) | dict.fromkeys(("json", "TextGrid"), 10_000)
     for kind, size in sizes.items():
-        costs = []
-        for count in (size, size // 10):
-            path = _kept(folder / f"{count}.{kind}", lambda path, kind=kind, count=count: _write(kind, count, path))
-            costs.append(asreval("convert", path, f"{OUT}.parquet", "--format", kind.lower()))
-        report(
-            f"convert {size:,} {kind} {'files' if size < 1e5 else 'lines'}",
-            costs[0],
-            "a tenth",
-            costs[1],
-            "at most 12x",
-        )
+        paths = [_kept(folder / f"{count}.{kind}", partial(_write, kind, count)) for count in (size, size // 10)]
+        whole, tenth = (asreval("convert", path, f"{OUT}.parquet", "--format", kind.lower()) for path in paths)
+        report(f"convert {size:,} {kind} {'files' if size < 1e5 else 'lines'}", whole, "a tenth", tenth, "at most 12x")
 
 
 def shapes(folder: Path) -> None:
@@ -153,8 +135,5 @@ def shapes(folder: Path) -> None:
         ),
     }
     for index, (name, (size, make)) in enumerate(makers.items()):
-        paths = [
-            _table(folder, f"shape-{index}-{count}", lambda count=count, make=make: make(count))
-            for count in (size, size // 10)
-        ]
+        paths = [_table(folder, f"shape-{index}-{count}", partial(make, count)) for count in (size, size // 10)]
         report(f"{size:,} {name}", run(paths[0], watch_memory=True), "a tenth", run(paths[1]), "at most 12x")

@@ -13,7 +13,8 @@ from pathlib import Path
 import psutil
 
 OUT = "{out}"  # in a command, stands for a fresh folder
-_LONG_SECONDS = 8  # anything quicker is run three times, and its best time kept
+ROUNDS = 5
+_LONG_SECONDS = 8  # anything slower is run once
 _SAMPLE_SECONDS = 1.0
 
 
@@ -21,6 +22,9 @@ _SAMPLE_SECONDS = 1.0
 class Cost:
     seconds: float
     megabytes: float = 0  # the peak over the process and its children, with shared pages counted once
+
+
+Attempt = Callable[[], Cost]
 
 
 def _memory(pid: int) -> float:
@@ -48,42 +52,52 @@ def _once(command: list[str], watch_memory: bool) -> Cost:
     return Cost(seconds, peak)
 
 
-def _best(attempt: Callable[[], Cost]) -> Cost:
-    first = attempt()
-    return first if first.seconds > _LONG_SECONDS else min(first, attempt(), attempt())
+def medians(*attempts: Attempt) -> list[Cost]:
+    """They take turns, so that a slow spell of the machine falls on all of them."""
+    costs = [[attempt()] for attempt in attempts]
+    for _ in range(ROUNDS - 1):
+        for attempt, own in zip(attempts, costs, strict=True):
+            if own[0].seconds <= _LONG_SECONDS:
+                own.append(attempt())
+    return [sorted(own)[len(own) // 2] for own in costs]
 
 
-def process(*command: object, watch_memory: bool = False) -> Cost:
-    return _best(lambda: _once(list(map(str, command)), watch_memory))
+def process(*command: object, watch_memory: bool = False) -> Attempt:
+    return lambda: _once(list(map(str, command)), watch_memory)
 
 
 def program(name: str) -> str:
     return shutil.which(name, path=Path(sys.executable).parent) or name
 
 
-def asreval(*arguments: object, watch_memory: bool = False) -> Cost:
+def asreval(*arguments: object, watch_memory: bool = False) -> Attempt:
     return process(program("asreval"), *arguments, watch_memory=watch_memory)
 
 
-def run(*arguments: object, engine: str = "local", watch_memory: bool = False) -> Cost:
+def run(*arguments: object, engine: str = "local", watch_memory: bool = False) -> Attempt:
     """A whole process, tables written."""
     return asreval("run", *arguments, "--engine", engine, "--out", OUT, watch_memory=watch_memory)
 
 
-def peer(name: str, manifest: Path) -> Cost:
+def peer(name: str, manifest: Path) -> Attempt:
     return process(sys.executable, "-m", "benchmarks.peers", name, manifest, OUT)
 
 
-def call(function: Callable[[], object]) -> Cost:
+def call(function: Callable[[], object]) -> Attempt:
     def attempt() -> Cost:
         started = time.perf_counter()
         function()
         return Cost(time.perf_counter() - started)
 
-    return _best(attempt)
+    return attempt
 
 
-def report(work: str, ours: Cost, against: str = "", theirs: Cost | None = None, target: str = "") -> None:
+def report(work: str, ours: Attempt, against: str = "", theirs: Attempt | None = None, target: str = "") -> None:
+    costs = medians(ours, theirs) if theirs else medians(ours)
+    print_line(work, costs[0], against, costs[1] if theirs else None, target)
+
+
+def print_line(work: str, ours: Cost, against: str = "", theirs: Cost | None = None, target: str = "") -> None:
     line = f"{work:<46} {ours.seconds:8.2f} s"
     if ours.megabytes:
         line += f" {ours.megabytes:6.0f} MB"

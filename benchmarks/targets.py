@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 
 import asreval
 from benchmarks import corpora
-from benchmarks.measure import OUT, Cost, call, peer, process, program, report, run
+from benchmarks.measure import OUT, ROUNDS, Cost, call, medians, peer, print_line, process, program, report, run
 
 USUAL = "Whisper's normalizer + jiwer"
 SENTENCES = 130_000
@@ -45,6 +45,8 @@ def raw(folder: Path) -> None:
     theirs = call(lambda: werx.analysis(refs, hyps))
     report("score(profile='none'), 130,000 pairs", call(ours), "werx.analysis", theirs, "2x faster")
     report("the same, with every word new", call(first_call), "werx.analysis", theirs)
+    table = call(lambda: asreval.score(refs, hyps, profile="none").utterances)
+    report("the same, with CER and alignments", table, "werx.analysis", theirs)
 
 
 def single(folder: Path) -> None:
@@ -53,7 +55,7 @@ def single(folder: Path) -> None:
 
     pairs, normalize = list(zip(*_lists(folder), strict=True)), EnglishTextNormalizer()
     # Every attempt gets new pairs, so that nothing is remembered but words.
-    ours, theirs = (iter([pairs[start : start + 5000] for start in range(0, 15_000, 5000)]) for _ in range(2))
+    ours, theirs = (iter([pairs[start : start + 5000] for start in range(0, 5000 * ROUNDS, 5000)]) for _ in range(2))
     report(
         "score() on one pair, 5,000 times",
         call(lambda: [asreval.score(ref, hyp).wer for ref, hyp in next(ours)]),
@@ -81,10 +83,10 @@ def timed(folder: Path) -> None:
 
 def spark(folder: Path) -> None:
     path, tenth = (corpora.manifest(folder, "en", rows) for rows in (CLUSTER_ROWS, CLUSTER_ROWS // 10))
-    ours, identity = run(path, engine="spark"), peer("spark_identity", path)
-    report("5,000,000 sentences on Spark", ours, "identity mapInArrow", identity, "at most 3x the time")
-    usual = Cost(10 * peer("spark_usual_stack", tenth).seconds)
-    report("the same, by rows a second", ours, "the usual stack, pandas_udf", usual, "12x faster")
+    ours, identity = medians(run(path, engine="spark"), peer("spark_identity", path))
+    print_line("5,000,000 sentences on Spark", ours, "identity mapInArrow", identity, "at most 3x the time")
+    usual = Cost(10 * peer("spark_usual_stack", tenth)().seconds)
+    print_line("the same, by rows a second", ours, "the usual stack, pandas_udf", usual, "12x faster")
     root = Path(__file__).parents[1]
     submit = [program("spark-submit"), "--master", "local[*]", "--conf", "spark.ui.enabled=false"]
     submit += ["--conf", "spark.driver.bindAddress=127.0.0.1", "--conf", "spark.driver.host=127.0.0.1"]
