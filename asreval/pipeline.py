@@ -148,7 +148,7 @@ def _report_tables(
         frames["histogram"].collect(),
         merged_moments(frames["units"]),
     )
-    tables = figure_tables(plan, date, totals, moments, histogram, checks.fingerprints(references)[1])
+    tables = figure_tables(plan, date, totals, moments, histogram, checks.have_same_references(references))
     _check_rows(settings, manifest, tables["summary"].to_pylist(), frames["rejects"])
     checks.check_clocks(references)
     confusions = _most_frequent(settings.max_confusions, frames["confusions"])
@@ -223,7 +223,7 @@ def _record(
         "inputs": as_json({name: record[name] for name in ("manifests", "ref", "hyp", "metadata") if record[name]}),
         "settings": as_json(record),
         "labels": as_json(record["label"]),
-        "fingerprints": as_json(checks.fingerprints(tables["references"])[0]),
+        "fingerprints": as_json(checks.fingerprints(tables["references"])),
     }
     numbers = {
         "time": time.time_ns() // 1000,

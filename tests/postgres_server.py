@@ -3,7 +3,6 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -11,15 +10,10 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from servers import free_port
 
 PASSWORD = "s3cr3t-Pa55"
 _database_numbers = itertools.count()
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def program(name):

@@ -8,7 +8,8 @@ import psycopg
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from postgres_server import PASSWORD, free_port, new_database, query, running_server
+from postgres_server import PASSWORD, new_database, query, running_server
+from servers import free_port
 
 from asreval.cli import main
 from asreval.errors import AsrevalError

@@ -14,7 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from postgres_server import create_views, free_port, new_database, running_server
+from postgres_server import create_views, new_database, running_server
+from servers import free_port
 
 from asreval.cli import main
 

@@ -36,14 +36,22 @@ def check_clocks(references: pa.Table) -> None:
                 )
 
 
-def fingerprints(references: pa.Table) -> tuple[dict[str, str], bool]:
-    """A digest of each dataset's references, and whether every system was scored on the same ones."""
+def fingerprints(references: pa.Table) -> dict[str, str]:
+    """A digest of each dataset's references."""
+    return {
+        dataset: hashlib.sha256(repr(sorted(set(found.values()))).encode()).hexdigest()[:16]
+        for dataset, found in sorted(_by_dataset(references).items())
+    }
+
+
+def have_same_references(references: pa.Table) -> bool:
+    """Whether every system was scored on the same ones."""
+    systems, datasets = set(references["system"].to_pylist()), _by_dataset(references).values()
+    return all(len(found) == len(systems) and len(set(found.values())) == 1 for found in datasets)
+
+
+def _by_dataset(references: pa.Table) -> dict[str, dict[str, tuple[int, int]]]:
     digests: defaultdict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
     for row in references.to_pylist():
         digests[row["dataset"] or ""][row["system"]] = (row["rows"], row["digest"])
-    systems = set(references["system"].to_pylist())
-    same = all(len(found) == len(systems) and len(set(found.values())) == 1 for found in digests.values())
-    return {
-        dataset: hashlib.sha256(repr(sorted(set(found.values()))).encode()).hexdigest()[:16]
-        for dataset, found in sorted(digests.items())
-    }, same
+    return digests
