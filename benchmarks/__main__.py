@@ -7,7 +7,7 @@ from benchmarks import features, targets
 from benchmarks.measure import peer, report, run
 
 QUICK = (targets.english, targets.chinese, targets.raw, targets.calls, targets.cold, targets.timed, targets.single)
-SLOW = (targets.spark, features.options, features.readers, features.shapes, features.commands)
+SLOW = (targets.spark, targets.sizes, features.options, features.readers, features.shapes, features.commands)
 
 
 def main() -> None:

@@ -87,12 +87,17 @@ def spark(folder: Path) -> None:
     print_line("5,000,000 sentences on Spark", ours, "identity mapInArrow", identity, "at most 3x the time")
     usual = Cost(10 * peer("spark_usual_stack", tenth)().seconds)
     print_line("the same, by rows a second", ours, "the usual stack, pandas_udf", usual, "12x faster")
+
+
+def sizes(folder: Path) -> None:
+    path, tenth = (corpora.manifest(folder, "en", rows) for rows in (CLUSTER_ROWS, CLUSTER_ROWS // 10))
     root = Path(__file__).parents[1]
     submit = [program("spark-submit"), "--master", "local[*]", "--conf", "spark.ui.enabled=false"]
     submit += ["--conf", "spark.driver.bindAddress=127.0.0.1", "--conf", "spark.driver.host=127.0.0.1"]
     submit.append(str(root / "jobs" / "evaluate.py"))
     # With spark-submit's default heap of 1 GB, to show that memory need not grow.
-    for rows, manifest in ((CLUSTER_ROWS // 10, tenth), (CLUSTER_ROWS, path)):
-        report(f"{rows:,} through spark-submit", process(*submit, manifest, "--out", OUT, watch_memory=True))
+    four_systems = [f"{system}={path}" for system in "abcd"]
+    for rows, manifests in ((CLUSTER_ROWS // 10, [tenth]), (CLUSTER_ROWS, [path]), (4 * CLUSTER_ROWS, four_systems)):
+        report(f"{rows:,} through spark-submit", process(*submit, *manifests, "--out", OUT, watch_memory=True))
     for rows, manifest in ((CLUSTER_ROWS // 10, tenth), (CLUSTER_ROWS, path)):
         report(f"{rows:,} sentences in process", run(manifest, watch_memory=True))
