@@ -51,8 +51,8 @@ def options(folder: Path) -> None:
 def commands(folder: Path) -> None:
     out, manifest = folder / "two-nights", corpora.manifest(folder, "en", CLUSTER_ROWS)
     for night in ("first", "second"):
-        options = ["--engine=local", f"--out={out}", f"--run-id={night}", "--overwrite"]
-        subprocess.run([program("asreval"), "run", manifest, *options], check=True, capture_output=True)
+        flags = ["--engine=local", f"--out={out}", f"--run-id={night}", "--overwrite"]
+        subprocess.run([program("asreval"), "run", manifest, *flags], check=True, capture_output=True)
     report("show, 5,000,000 utterances", asreval("show", out), target="5 s")
     report("report --html, 5,000,000 utterances", asreval("report", out, "--html", f"{OUT}.html"), target="5 s")
     report("compare, 5,000,000 utterances", asreval("compare", out, watch_memory=True))

@@ -44,7 +44,7 @@ def raw(folder: Path) -> None:
 
     theirs = call(lambda: werx.analysis(refs, hyps))
     report("score(profile='none'), 130,000 pairs", call(ours), "werx.analysis", theirs, "2x faster")
-    report("the same, with every word new", call(first_call), "werx.analysis", theirs)
+    report("the same, with every word new", call(first_call), "werx.analysis", theirs, "2x faster")
     table = call(lambda: asreval.score(refs, hyps, profile="none").utterances)
     report("the same, with CER and alignments", table, "werx.analysis", theirs)
 

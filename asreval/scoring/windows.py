@@ -1,8 +1,6 @@
 """The stretches with errors that another reading might mend."""
 
-from functools import reduce
 from itertools import pairwise
-from operator import or_
 
 import numpy as np
 
@@ -21,8 +19,8 @@ def may_hold_promise(ref: Tokenized, hyp: Tokenized, with_joins: bool) -> bool:
     """False only if no window can be promising, however the sides align. This is for a few forms: it loops."""
     forms, words = ref.lexicon.forms, ref.lexicon.tokens.words
     for one, other in ((ref, hyp), (hyp, ref)):
-        wants = reduce(or_, forms["wants"][one.forms].tolist())
-        if wants and wants & reduce(or_, forms["offers"][other.forms].tolist()):
+        wants = np.bitwise_or.reduce(forms["wants"].take(one.forms))
+        if wants and wants & np.bitwise_or.reduce(forms["offers"].take(other.forms)):
             return True
     if not with_joins:
         return False

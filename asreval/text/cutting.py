@@ -24,7 +24,7 @@ class Cut(NamedTuple):
 def cut(texts: pa.Array | list[str]) -> Cut:
     """`texts` are strings without nulls."""
     if isinstance(texts, list):
-        data = np.frombuffer(b"".join([text.encode(errors="replace") + ROW_ENDING for text in texts]), np.uint8)
+        data = np.frombuffer(b"".join([text.encode() + ROW_ENDING for text in texts]), np.uint8)
     else:
         data = bytes_of(pc.binary_join_element_wise(texts, _AFTER_A_ROW, _NOTHING))
     bounds = _piece_bounds(data)
