@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
-SPARK_TESTS = $(wildcard tests/test_engines*.py) tests/test_formats_spark.py
+SPARK_TESTS = tests/engines tests/inputs/test_bad_input.py tests/inputs/test_awkward_inputs.py
 
 .PHONY: setup demo test test-slow test-spark35 test-connect dist lint bench bench-all lock clean
 

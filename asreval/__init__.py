@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from asreval.errors import AsrevalError
+from asreval.support.errors import AsrevalError
 
 if TYPE_CHECKING:
     from asreval.api import evaluate, normalize, score

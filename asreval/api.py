@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from asreval.scoring.explaining import Explanation, explain_text, normalize_texts
-from asreval.scoring.pairs import Score, score_pairs
+from asreval.align.explaining import Explanation, explain_text, normalize_texts
+from asreval.run.pairs import Score, score_pairs
 from asreval.text.profiles import ProfileLike, load_profile
 
 if TYPE_CHECKING:
-    from asreval.results import Results
+    from asreval.run.results import Results
 
 Texts = str | Iterable[str | None] | Any
 
@@ -25,8 +25,8 @@ def evaluate(data: Any = None, *, config: "str | os.PathLike[str] | None" = None
     `data` holds both sides: a path, a pandas frame, an Arrow table, a Spark DataFrame, a list of those, or a dict
     from system names to those. Or give `ref=` and `hyp=`. The options are those of `run`, with underscores.
     """
-    from asreval.config import load_settings
-    from asreval.pipeline import run
+    from asreval.run.pipeline import run
+    from asreval.run.settings import load_settings
 
     return run(load_settings({"manifests": data, **options}, config))
 

@@ -6,9 +6,9 @@ import pandas as pd
 from pyspark.sql import Column, SparkSession
 from pyspark.sql.functions import pandas_udf
 
-from asreval.engines.spark_arrow import spark_schema
-from asreval.scoring.explaining import normalize_texts
-from asreval.scoring.pairs import PAIR_COLUMNS, score_pairs
+from asreval.align.explaining import normalize_texts
+from asreval.engines.spark.arrow import spark_schema
+from asreval.run.pairs import PAIR_COLUMNS, score_pairs
 from asreval.text.profiles import ProfileLike, load_profile
 
 _SCORE_COLUMNS = PAIR_COLUMNS.remove(0).remove(0)  # less the texts that were passed in

@@ -46,7 +46,7 @@ def chinese_stack(path: str, out: str) -> None:
 
 def _session() -> Any:
     """The same session that asreval would start."""
-    from asreval.engines.spark_session import open_session
+    from asreval.engines.spark.session import open_session
 
     return open_session(None)
 

@@ -22,7 +22,7 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session")
 def spark(request, tmp_path_factory):
-    from asreval.engines.spark_session import open_session
+    from asreval.engines.spark.session import open_session
 
     if not request.config.getoption("--connect"):
         yield open_session(None)
@@ -38,8 +38,8 @@ def spark(request, tmp_path_factory):
 @pytest.fixture
 def jvm_reads(monkeypatch):
     """Spark reads local Parquet as it does a remote file system's, and not through Arrow in its workers."""
-    from asreval.engines.spark import SparkEngine
-    from asreval.engines.spark_frame import SparkFrame
+    from asreval.engines.spark.engine import SparkEngine
+    from asreval.engines.spark.frame import SparkFrame
 
     spread = SparkEngine._spread
     monkeypatch.setattr(SparkEngine, "_spread", lambda self, rows: spread(self, SparkFrame(rows.frame, rows.is_spread)))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from asreval.storage import locate
+from asreval.support.storage import locate
 from asreval.tables.schemas import SCHEMAS
 from asreval.tables.store import open_run
 

@@ -7,19 +7,11 @@ PACKAGE = Path(__file__).parents[1] / "asreval"
 # A part may import itself and the layers below it.
 LAYERS = [
     {"__main__"},
-    {"cli"},
-    {"commands", "api", "udfs"},
-    {"pipeline"},
-    {"manifest", "results"},
-    {"views", "inputs", "config"},
-    {"tables"},
-    {"engines"},
-    {"formats"},
-    {"scoring"},
-    {"text"},
-    {"values"},
-    {"storage", "arrays", "collector", "threads"},
-    {"errors"},
+    {"cli", "api", "udfs"},
+    *(
+        {part}
+        for part in ("run", "views", "gate", "tables", "engines", "inputs", "metrics", "align", "text", "support")
+    ),
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 MODULES = [path.relative_to(PACKAGE) for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
@@ -44,7 +36,7 @@ def test_imports_run_one_way():
 
 @pytest.mark.parametrize(
     ("package", "may_not_import"),
-    [("engines", "asreval.scoring"), ("engines", "asreval.text"), ("views", "asreval.engines")],
+    [("engines", "asreval.metrics"), ("engines", "asreval.text"), ("views", "asreval.engines")],
 )
 def test_engines_know_no_metric_and_views_no_engine(package, may_not_import):
     names = [name for module in MODULES if module.parts[0] == package for name in imports(module)]

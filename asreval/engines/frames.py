@@ -6,8 +6,8 @@ from typing import Any, Literal, Protocol, Self
 
 import pyarrow as pa
 
-from asreval.formats.columns import ColumnPath
-from asreval.storage import InputFile, Location
+from asreval.inputs.roles import ColumnPath
+from asreval.support.storage import InputFile, Location
 
 ROW_NUMBER = "_asreval_row"  # counts from 1 in a numbered file
 _UNMERGED_ROWS = 500_000

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import pyarrow as pa
 
-from asreval.arrays import strings
-from asreval.errors import AsrevalError
-from asreval.formats import parquet
-from asreval.storage import Location
+from asreval.support import parquet
+from asreval.support.arrays import strings
+from asreval.support.errors import AsrevalError
+from asreval.support.storage import Location
 
 WRITTEN = "written"  # the name of a table that lists files, and of the folder that they wait in
 _FILE_BYTES = 256_000_000  # in memory; about a third of that on disk

@@ -14,9 +14,9 @@ from contextlib import contextmanager, suppress
 
 import pyarrow as pa
 
-from asreval.errors import AsrevalError
-from asreval.formats import parquet
-from asreval.storage import Location, without_credentials
+from asreval.support import parquet
+from asreval.support.errors import AsrevalError
+from asreval.support.storage import Location, without_credentials
 from asreval.tables.schemas import SCHEMAS
 
 STAGING = "_staging"

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, build_table, numeric_columns, one_chunk, ratio, strings, to_arrow, to_numpy
-from asreval.scoring.outputs import SLICE_KEY, ScoringPlan
-from asreval.scoring.rates import corpus_rates, precision_recall, timing_rates
-from asreval.scoring.slicing import ALL
+from asreval.metrics.outputs import SLICE_KEY, ScoringPlan
+from asreval.metrics.rates import corpus_rates, precision_recall, timing_rates
+from asreval.metrics.slicing import ALL
+from asreval.support.arrays import Array, build_table, numeric_columns, one_chunk, ratio, strings, to_arrow, to_numpy
 from asreval.tables.intervals import Estimate
 from asreval.tables.schemas import SCHEMAS
 

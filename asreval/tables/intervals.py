@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from asreval.arrays import Array, build_table, from_halves, is_valid, numeric_columns, ratio
 from asreval.engines.frames import Frame, summed
-from asreval.scoring.moments import moments
-from asreval.scoring.outputs import MOMENT_SUMS, SLICE_KEY
+from asreval.metrics.moments import moments
+from asreval.metrics.outputs import MOMENT_SUMS, SLICE_KEY
+from asreval.support.arrays import Array, build_table, from_halves, is_valid, numeric_columns, ratio
 
 FEWEST_UNITS = 5
 _FEWEST_EFFECTIVE_UNITS = 3  # a few large units among many small ones count for less

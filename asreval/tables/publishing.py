@@ -11,8 +11,8 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.sql import SQL, Composable, Identifier
 from pyarrow import csv
 
-from asreval.arrays import strings
-from asreval.errors import AsrevalError
+from asreval.support.arrays import strings
+from asreval.support.errors import AsrevalError
 from asreval.tables.schemas import REPORT_TABLES, SCHEMAS
 from asreval.tables.store import Run, open_run
 

@@ -2,9 +2,10 @@
 
 import pyarrow as pa
 
-from asreval.scoring.diagnosis import FLAGS, HAN_COUNTS
-from asreval.scoring.keywords import KEYWORD_COUNTS
-from asreval.scoring.outputs import COUNTS, REJECTS, SLICE_KEY, TIMING_COUNTS, UTTERANCES, WORDS, columns
+from asreval.metrics.diagnosis import FLAGS, HAN_COUNTS
+from asreval.metrics.keywords import KEYWORD_COUNTS
+from asreval.metrics.outputs import COUNTS, REJECTS, SLICE_KEY, TIMING_COUNTS, UTTERANCES, WORDS, columns
+from asreval.tables.gate_schemas import GATE_SCHEMAS
 
 SCHEMA_VERSION = 1
 
@@ -56,15 +57,7 @@ SCHEMAS: dict[str, pa.Schema] = {
             *columns(_RATE, "precision", "recall", "f1", "sound_recall"),
         ]
     ),
-    "comparisons": pa.schema(
-        [
-            *columns(_TEXT, "system", "baseline", "slice", "value"),
-            *columns(_COUNT, "utterances", "ref_tokens", "clusters", "left_out"),
-            *columns(_RATE, "delta", "delta_low", "delta_high", "p_value"),
-            *columns(_RATE, "mae_delta", "mae_delta_low", "mae_delta_high", "mae_p_value"),
-            *columns(_RATE, "untimed_delta", "untimed_p_value"),
-        ]
-    ),
+    **GATE_SCHEMAS,
     "utterances": UTTERANCES,
     "rejects": REJECTS,
     "words": WORDS,

@@ -7,9 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from asreval.errors import AsrevalError
-from asreval.formats import parquet
-from asreval.storage import Location
+from asreval.support import parquet
+from asreval.support.errors import AsrevalError
+from asreval.support.storage import Location
 from asreval.tables.commit import STAGING, Moves, parquet_files, read_journal, table_folder
 from asreval.tables.schemas import SCHEMA_VERSION, SCHEMAS
 

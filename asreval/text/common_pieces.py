@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, to_arrow, to_numpy
+from asreval.support.arrays import Array, to_arrow, to_numpy
 
 _MOST_PIECES = 120_000
 _PASS_PAYS = 0.05  # a lookup passes over all of them, which is too much for fewer pieces than this share

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, bytes_of, slices_of, to_numpy
+from asreval.support.arrays import Array, bytes_of, slices_of, to_numpy
 
 ROW_END_BYTES = b"\xc0"  # never part of UTF-8 text
 ROW_ENDING = b" " + ROW_END_BYTES + b" "

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from asreval.arrays import Array
+from asreval.support.arrays import Array
 
 
 class GrowingColumns:

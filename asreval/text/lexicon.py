@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, to_numpy
+from asreval.support.arrays import Array, to_numpy
 from asreval.text.common_pieces import CommonPieces
 from asreval.text.cutting import ROW_END_BYTES, Cut
-from asreval.text.english import AMBIGUOUS_FILLERS
 from asreval.text.forms import Form, Kind, Span
 from asreval.text.growing import GrowingColumns
+from asreval.text.languages.english.words import AMBIGUOUS_FILLERS
 from asreval.text.normalizer import Normalizer
 from asreval.text.numbers import is_numeral
 from asreval.text.pieces import AFTER_A_WORD, WORD_FLAGS, Flag, piece_flags, plain_words, word_flags

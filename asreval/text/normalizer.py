@@ -8,9 +8,9 @@ from functools import cache, cached_property
 
 from asreval.text import alternatives, rule_data
 from asreval.text.characters import CharacterMap, half_width, is_invisible, shape
-from asreval.text.chinese import ERHUA, Chinese
-from asreval.text.english import English, is_meant
 from asreval.text.forms import Form, Kind, Span
+from asreval.text.languages.chinese.words import ERHUA, Chinese
+from asreval.text.languages.english.words import English, is_meant
 from asreval.text.numbers import find_numbers, number_bounds, number_words
 from asreval.text.profiles import Profile
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from asreval.text import alternatives
 from asreval.text.characters import is_han
-from asreval.text.english import is_drawn_out
+from asreval.text.languages.english.words import is_drawn_out
 from asreval.text.normalizer import CLOSING_BRACKETS, DIGIT, OPENING_BRACKETS, Normalizer
 from asreval.text.numbers import is_link, is_number_context
 

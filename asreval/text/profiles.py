@@ -6,11 +6,10 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from typing import Any, TypeAlias
 
-from asreval.errors import UsageError
+from asreval.support.errors import UsageError
+from asreval.text.rules_version import RULES_VERSION
 
 # Every step, in the order that `--explain` shows them, with the libraries whose rules it uses.
 STEPS: dict[str, tuple[str, ...]] = {
@@ -68,25 +67,13 @@ class Profile:
         parts = {
             "profile": self.name,
             "steps": hashlib.sha256(own.encode()).hexdigest()[:8],
-            "rules": _rules_digest(),
+            "rules": RULES_VERSION,
             "unicode": unicodedata.unidata_version,
         } | {library: version(library) for library in libraries}
         return "|".join(f"{key}:{value}" for key, value in parts.items())
 
 
 ProfileLike: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Profile"
-
-
-@cache
-def _rules_digest() -> str:
-    """A digest of the code and data that decide a score, so that no change to them can go unnamed."""
-
-    def contents(entry: Traversable) -> bytes:
-        if entry.is_dir():
-            return b"".join(map(contents, sorted(entry.iterdir(), key=lambda child: child.name)))
-        return entry.read_bytes().replace(b"\r\n", b"\n") if entry.name.endswith((".py", ".toml")) else b""
-
-    return hashlib.sha256(contents(files("asreval.text")) + contents(files("asreval.scoring"))).hexdigest()[:12]
 
 
 def read_toml(path: "str | os.PathLike[str]") -> dict[str, Any]:

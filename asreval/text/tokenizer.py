@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from asreval.arrays import Array, is_among, merge_intervals, offsets_of, ranges
+from asreval.support.arrays import Array, is_among, merge_intervals, offsets_of, ranges
 from asreval.text.cutting import ROW_ENDING, Cut
 from asreval.text.forms import Kind
 from asreval.text.growing import GrowingColumns

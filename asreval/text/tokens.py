@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from asreval.arrays import Array, strings, to_arrow
+from asreval.support.arrays import Array, strings, to_arrow
 from asreval.text.characters import is_han
 from asreval.text.growing import GrowingColumns
 

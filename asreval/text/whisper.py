@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from asreval.text.characters import is_han
-from asreval.text.languages import UNKNOWN
+from asreval.text.languages.codes import UNKNOWN
 
 
 @cache

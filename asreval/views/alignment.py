@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asreval.arrays import Array, offsets_of
+from asreval.support.arrays import Array, offsets_of
 
 Row = dict[str, Any]
 Stretch = tuple[int, int]  # of reference tokens, the end excluded

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, strings
+from asreval.support.arrays import Array, strings
 from asreval.tables.store import Run
 from asreval.views.row_groups import RowGroup, in_parallel, row_groups
-from asreval.views.selection import FLAG_COLUMNS, Selection, as_mask
+from asreval.views.selection import FLAG_COLUMNS, RowFilter, as_mask
 
 Row = dict[str, Any]
 Key = tuple[str | None, str]  # dataset and id
@@ -23,7 +23,7 @@ ALIGNMENT_COLUMNS = (
 TIME_COLUMNS = ("ref_times", "hyp_times")
 
 
-class Place(NamedTuple):
+class RowAddress(NamedTuple):
     row: int
     group: RowGroup
     key: Key
@@ -35,7 +35,7 @@ class Finder:
     def __init__(self, run: Run, systems: Sequence[str]) -> None:
         self._groups, self._systems = row_groups(run), tuple(systems)
 
-    def worst(self, selection: Selection, measure: str, limit: int) -> list[Key]:
+    def worst(self, selection: RowFilter, measure: str, limit: int) -> list[Key]:
         """The utterances in which a selected row has the highest value of a column; earlier rows win ties."""
         leaders = _Leaders(limit * len(selection.systems or self._systems))
         names = list(dict.fromkeys([measure, "dataset", "utt_id", *selection.columns]))
@@ -50,29 +50,29 @@ class Finder:
         in_parallel(scan, self._groups)
         return list(dict.fromkeys(key for _, _, key in leaders.entries))[:limit]
 
-    def places(self, ids: Sequence[str], selection: Selection) -> dict[Key, list[Place]]:
+    def places(self, ids: Sequence[str], selection: RowFilter) -> dict[Key, list[RowAddress]]:
         """The selected rows with these ids, in any dataset."""
         wanted, names = strings(ids), list(dict.fromkeys(["dataset", "utt_id", *selection.columns]))
 
-        def scan(group: RowGroup) -> list[Place]:
-            places: list[Place] = []
+        def scan(group: RowGroup) -> list[RowAddress]:
+            places: list[RowAddress] = []
             for start, batch in group.batches(names):
                 rows = selection.among(batch, as_mask(pc.is_in(batch["utt_id"], wanted)).nonzero()[0])
                 keys = zip((start + rows).tolist(), _keys(batch, rows), strict=True)
-                places += [Place(row, group, key) for row, key in keys]
+                places += [RowAddress(row, group, key) for row, key in keys]
             return places
 
-        found: dict[Key, list[Place]] = {}
+        found: dict[Key, list[RowAddress]] = {}
         for places in in_parallel(scan, self._groups):
             for place in places:
                 found.setdefault(place.key, []).append(place)
         return found
 
-    def locate(self, keys: Sequence[Key]) -> list[list[Place]]:
-        found = self.places([utt_id for _, utt_id in keys], Selection(self._systems))
+    def locate(self, keys: Sequence[Key]) -> list[list[RowAddress]]:
+        found = self.places([utt_id for _, utt_id in keys], RowFilter(self._systems))
         return [found[key] for key in keys]
 
-    def read(self, utterances: Sequence[Sequence[Place]], names: Sequence[str]) -> list[list[Row]]:
+    def read(self, utterances: Sequence[Sequence[RowAddress]], names: Sequence[str]) -> list[list[Row]]:
         """The rows of each utterance, in the order of the systems."""
         wanted: dict[RowGroup, list[int]] = {}
         for places in utterances:

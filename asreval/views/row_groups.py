@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from asreval.formats import parquet
-from asreval.storage import Location
+from asreval.support import parquet
+from asreval.support.storage import Location
 from asreval.tables.store import Run
 
 _BATCH_BYTES = 4 << 20

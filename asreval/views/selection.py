@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.arrays import Array, bytes_of, slices_of, strings
-from asreval.scoring.slicing import NO_VALUE
+from asreval.metrics.slicing import NO_VALUE
+from asreval.support.arrays import Array, bytes_of, slices_of, strings
 
 SLICE_COLUMNS = ("lang", "dataset", "system", "utt_id", "cluster")  # other slices are in the map
 FLAG_COLUMNS = ("hallucination", "loop", "long_deletion", "missing")
@@ -16,7 +16,7 @@ _SIDES = ("ref_norm", "hyp_norm")
 
 
 @dataclass(frozen=True)
-class Selection:
+class RowFilter:
     """A row must be of one of the systems and meet all the rest."""
 
     systems: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Levenshtein
 
-from asreval.scoring.explaining import normalize_texts
+from asreval.align.explaining import normalize_texts
 from asreval.text.profiles import Profile
 
 # A full stop after an initial or a title ends nothing.

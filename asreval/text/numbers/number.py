@@ -4,8 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from asreval.text.numbers import chinese, chinese_amounts, english, english_amounts, other_languages, scanner, tables
-from asreval.text.numbers.forms import Amount, Form, Name, value_of
+from asreval.text.languages.chinese import amounts as chinese_amounts
+from asreval.text.languages.chinese import numbers as chinese
+from asreval.text.languages.english import amounts as english_amounts
+from asreval.text.languages.english import numbers as english
+from asreval.text.languages.generic import numbers as other_languages
+from asreval.text.numbers import scanner, tables
+from asreval.text.numbers.shapes import Amount, Name, Shape, value_of
 from asreval.text.patterns import Pattern, default_reading
 
 _READERS = {"en": english.read, "zh": chinese.read}
@@ -18,7 +23,7 @@ class Number:
 
     __slots__ = ("currency", "end", "parsed", "start", "tokens")
 
-    def __init__(self, start: int, end: int, form: Form, currency: str, language: str) -> None:
+    def __init__(self, start: int, end: int, form: Shape, currency: str, language: str) -> None:
         self.start, self.end, self.parsed, self.currency = start, end, form, currency
         tokens = None
         if isinstance(form, Amount) and language in _COMMON_DEFAULTS:

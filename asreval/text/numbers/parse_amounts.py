@@ -9,7 +9,6 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from asreval.text.numbers import tables
-from asreval.text.numbers.forms import Amount
 from asreval.text.numbers.neighbours import (
     after_space,
     before_space,
@@ -21,6 +20,7 @@ from asreval.text.numbers.neighbours import (
     word_start,
 )
 from asreval.text.numbers.roles import role_of
+from asreval.text.numbers.shapes import Amount
 from asreval.text.numbers.tables import VULGAR_FRACTIONS
 
 RANGE_CONNECTORS = frozenset("-–—~:到至")

@@ -1,9 +1,9 @@
 """The grammar of ranges and scores: amount connector amount."""
 
-from asreval.text.numbers.forms import Amount, Range
 from asreval.text.numbers.neighbours import after_space, in_word
 from asreval.text.numbers.parse_amounts import RANGE_CONNECTORS, opening, parse_amount
 from asreval.text.numbers.roles import is_recent_year
+from asreval.text.numbers.shapes import Amount, Range
 
 
 def _shared(low: Amount, high: Amount) -> Amount:

@@ -7,11 +7,11 @@ import re
 from functools import cache
 
 from asreval.text.numbers import tables
-from asreval.text.numbers.forms import Amount, AnyOf, Clock, Code, Date, Decade, Form, Ordinal, Range
 from asreval.text.numbers.neighbours import in_word, letters_at, word_start
 from asreval.text.numbers.roles import is_recent_year
+from asreval.text.numbers.shapes import Amount, AnyOf, Clock, Code, Date, Decade, Ordinal, Range, Shape
 
-Parsed = tuple[Form, int] | None
+Parsed = tuple[Shape, int] | None
 
 _CLOCK = (
     r"([0-9]{1,2})(?:([:.])([0-5][0-9])(?::([0-5][0-9]))?)?(?![0-9]|:[0-9])"
@@ -43,9 +43,9 @@ def parse_clock(text: str, index: int) -> Parsed:
     return AnyOf((clock, score) if clock.hour <= 24 else (score, clock)), match.end()
 
 
-def _dates(*candidates: tuple[str, str, str, bool]) -> list[Form]:
+def _dates(*candidates: tuple[str, str, str, bool]) -> list[Shape]:
     """Those of the (year, month, day, day first) that can be dates."""
-    dates: dict[tuple[str, int, int], Form] = {}
+    dates: dict[tuple[str, int, int], Shape] = {}
     for year, month, day, day_first in candidates:
         if len(year) not in (0, 2, 4) or (len(year) == 4 and year[0] not in "12") or len(month + day) > 4:
             continue
@@ -71,7 +71,7 @@ def parse_numeric_date(text: str, index: int, language: str) -> Parsed:
     return AnyOf((code, *dates) if is_version else (*dates, code)), match.end()
 
 
-def with_short_dates(written: str, form: Form) -> Form:
+def with_short_dates(written: str, form: Shape) -> Shape:
     """Add the dates that a decimal, a fraction or a range may be: 2008.08, 3/15, 08-08."""
     if not (match := _compiled(_SHORT_DATE).fullmatch(written)):
         return form
@@ -113,7 +113,7 @@ def parse_code(text: str, index: int) -> Parsed:
     return None
 
 
-def _with_year(text: str, end: int, date: Date) -> tuple[Form, int]:
+def _with_year(text: str, end: int, date: Date) -> tuple[Shape, int]:
     if (match := _compiled(_YEAR).match(text, end)) and not in_word(text, match.end()):
         return date._replace(year=match[1], doubtful=False), match.end()
     return date, end

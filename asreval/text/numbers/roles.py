@@ -1,7 +1,7 @@
 """What an amount's shape and neighbours say about how it is read."""
 
 from asreval.text.numbers import tables
-from asreval.text.numbers.forms import Amount, Role
+from asreval.text.numbers.shapes import Amount, Role
 
 
 def is_recent_year(digits: str) -> bool:

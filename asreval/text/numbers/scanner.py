@@ -6,14 +6,14 @@ from functools import cache
 
 from asreval.text.numbers import parse_shapes as shapes
 from asreval.text.numbers import tables
-from asreval.text.numbers.forms import Amount, AnyOf, Form, Joined, Name, Signed
 from asreval.text.numbers.neighbours import before_space, in_word, is_digit, is_letter, word_end, word_start
 from asreval.text.numbers.parse_amounts import Opening, opening, parse_amount
 from asreval.text.numbers.parse_ranges import parse_range
+from asreval.text.numbers.shapes import Amount, AnyOf, Joined, Name, Shape, Signed
 from asreval.text.numbers.tables import FIRST_HAN, VULGAR_FRACTIONS
 
 # Start, end, form and currency.
-Found = tuple[int, int, Form, str]
+Found = tuple[int, int, Shape, str]
 
 
 @cache
@@ -75,7 +75,7 @@ def _amount(text: str, index: int, left: Opening, language: str) -> Found:
         stop = word_end(text, end)
         letters = text[end:stop].casefold().lstrip("'")
         return start, stop, Joined(amount, Name(letters)), currency
-    form: Form = amount
+    form: Shape = amount
     if end < len(text) and (found := parse_range(text, amount, end, language)):
         form, end, currency = found[0], found[1], found[2] or currency
     written = text[start:end]
@@ -158,7 +158,7 @@ def scan(text: str, language: str) -> Iterator[Found]:
         yield previous
 
 
-def _sharing_with(found: Found, high: Form) -> Found:
+def _sharing_with(found: Found, high: Shape) -> Found:
     """In "$10 to $15 million" and "3% or 5%", what both amounts have may be said just once, after the second."""
     start, end, low, currency = found
     if not (isinstance(low, Amount) and isinstance(high, Amount)) or low.bare:

@@ -1,0 +1,1 @@
+"""Edit distance, ties and the second look."""

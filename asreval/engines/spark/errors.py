@@ -1,0 +1,29 @@
+"""Spark's failures and warnings, as our users should see them."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from asreval.support.errors import AsrevalError
+from asreval.support.storage import without_credentials
+
+
+@contextmanager
+def clear_errors() -> Iterator[None]:
+    """Spark's failures as one message: ours if a worker raised it, or else the deepest cause."""
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", message=".*pandas.*")
+            yield
+    except Exception as error:
+        if not type(error).__module__.startswith(("pyspark", "py4j")):
+            raise
+        text = str(error)
+        if ours := re.search(r"asreval\.support\.errors\.\w+Error: (.*)", text):
+            raise AsrevalError(without_credentials(ours[1])) from None
+        lines = [line.strip() for line in text.splitlines() if line.strip()]
+        causes = [line for line in lines if re.match(r"Caused by: |\w+Error: ", line)]
+        files = [line for line in lines if "while reading file" in line.lower()]
+        cause = without_credentials(" ".join([*files[:1], *(causes[-1:] or lines[:2])]))
+        raise AsrevalError(f"Spark failed: {cause[:1000]}") from error

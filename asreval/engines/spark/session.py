@@ -1,0 +1,122 @@
+"""The Spark session to work in: the caller's, spark-submit's, or a local one of our own."""
+
+import os
+import shutil
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from asreval.support.errors import AsrevalError
+
+# With open writers for every output table, Spark need not sort the scored rows to write them.
+_WRITERS = ("spark.sql.maxConcurrentOutputFileWriters", "16")
+_LOOPBACK = "127.0.0.1"
+_BATCH_BYTES = 16_000_000
+# Spark's defaults, in rows.
+_BATCH_ROWS = {
+    "spark.sql.execution.arrow.maxRecordsPerBatch": 10_000,
+    "spark.sql.parquet.columnarReaderBatchSize": 4096,
+    "spark.sql.inMemoryColumnarStorage.batchSize": 10_000,
+}
+
+
+class BatchLimits:
+    """Spark counts a batch in rows, and thousands of hour-long rows do not fit in memory.
+
+    For long rows, the limits that the user has not set are lowered until `restore`.
+    """
+
+    def __init__(self, session: SparkSession) -> None:
+        self._conf = session.conf
+        self._lowered: dict[str, int] = {}
+
+    def fit(self, row_bytes: float) -> None:
+        rows = max(int(_BATCH_BYTES / max(row_bytes, 1)), 1)
+        for key, default in _BATCH_ROWS.items():
+            if rows >= self._lowered.get(key, default):
+                continue
+            with suppress(PySparkException):  # managed services lock their settings
+                if key in self._lowered or self._conf.get(key, None) is None:
+                    self._conf.set(key, str(rows))
+                    self._lowered[key] = rows
+
+    def restore(self) -> None:
+        while self._lowered:
+            self._conf.unset(self._lowered.popitem()[0])
+
+
+def is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+def open_session(master: str | None) -> SparkSession:
+    """A session that is already running is used as it is."""
+    if master and master.startswith("sc://"):
+        return SparkSession.builder.remote(master).getOrCreate()
+    with suppress(PySparkException):
+        return SparkSession.active()  # also one that another thread started
+    if "SPARK_REMOTE" in os.environ:
+        return SparkSession.builder.getOrCreate()
+    if is_submitted():
+        session = SparkSession.builder.getOrCreate()
+        if session.conf.get(_WRITERS[0], None) is None:
+            session.conf.set(*_WRITERS)
+        return session
+    return _start(master or "local[*]")
+
+
+def _start(master: str) -> SparkSession:
+    java_home = os.environ.get("JAVA_HOME")
+    if not shutil.which("java", path=str(Path(java_home, "bin")) if java_home else None):
+        raise AsrevalError(
+            "Spark needs Java 17 or later: install it (apt install default-jre-headless, or brew install "
+            "openjdk) and put it on PATH or in JAVA_HOME. Or use --engine local"
+        )
+    settings = {
+        "spark.app.name": "asreval",
+        "spark.master": master,
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.log.level": "OFF",
+        _WRITERS[0]: _WRITERS[1],
+    }
+    if master.startswith("local"):
+        cores = os.cpu_count() or 1
+        os.environ.setdefault("SPARK_LOCAL_IP", _LOOPBACK)
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        settings |= {
+            "spark.driver.bindAddress": _LOOPBACK,
+            "spark.driver.host": _LOOPBACK,
+            "spark.driver.memory": f"{2048 + 512 * cores}m",
+            "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+            "spark.sql.shuffle.partitions": str(8 * cores),
+        }
+    builder = SparkSession.Builder()
+    for key, value in settings.items():
+        builder = builder.config(key, value)
+    with _quiet_start() as log:
+        try:
+            return builder.getOrCreate()
+        except Exception as error:
+            raise AsrevalError(f"Spark did not start: {log() or error}") from None
+
+
+@contextmanager
+def _quiet_start() -> Iterator[Callable[[], str]]:
+    """The JVM inherits stderr and talks before its logging can be set, so it gets a file instead."""
+    with tempfile.TemporaryFile() as log, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        sys.stderr.flush()
+        saved = os.dup(2)
+        os.dup2(log.fileno(), 2)
+        try:
+            yield lambda: os.pread(log.fileno(), 2000, 0).decode(errors="replace").strip()
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)

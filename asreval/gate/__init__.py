@@ -1,0 +1,1 @@
+"""Paired comparisons, and the verdict on a run."""

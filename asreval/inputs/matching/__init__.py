@@ -1,0 +1,1 @@
+"""Which hypothesis belongs to which reference."""

@@ -1,0 +1,1 @@
+"""NIST's trn, STM and CTM, and SegLST."""

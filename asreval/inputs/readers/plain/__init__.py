@@ -1,0 +1,1 @@
+"""Text with at most an id on each line."""

@@ -1,0 +1,1 @@
+"""What is counted on aligned rows, with one module for each metric."""

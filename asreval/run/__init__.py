@@ -1,0 +1,1 @@
+"""A run: its settings, its one manifest, the pipeline and the results."""

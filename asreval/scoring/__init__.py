@@ -1,1 +1,0 @@
-"""Alignment, counts and timing: an Arrow batch in, Arrow batches out."""

@@ -1,0 +1,1 @@
+"""What every layer needs: arrays, storage, Parquet and errors."""

@@ -1,0 +1,66 @@
+"""Columns of any type as text or as numbers."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from asreval.support.arrays import Array, null_unless, strings, to_numpy
+
+_NUMBER = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
+_NO_VALUE = r"^(|null|none|na|n/a|\*|-)$"
+
+
+def filled(texts: pa.Array, value: str = "") -> pa.Array:
+    return pc.coalesce(texts, strings([value])[0]) if texts.null_count else texts
+
+
+def null_if_empty(texts: pa.Array) -> pa.Array:
+    return null_unless(to_numpy(pc.binary_length(texts), np.int32) > 0, texts)
+
+
+def valid_utf8(texts: pa.Array) -> tuple[pa.Array, Array]:
+    invalid = np.zeros(len(texts), bool)
+    try:
+        texts.validate(full=True)
+    except pa.ArrowInvalid:
+        for row, value in enumerate(texts.view(pa.binary()).to_pylist()):
+            invalid[row] = value is not None and value != value.decode(errors="ignore").encode()
+        texts = null_unless(~invalid, texts)
+    return texts, invalid
+
+
+def as_floats(array: pa.Array) -> pa.Array:
+    """Text that is no number becomes NaN, and text that stands for no value becomes null."""
+    if pa.types.is_duration(array.type):
+        return pc.divide(array.cast(pa.duration("ns")).cast(pa.int64()).cast(pa.float64(), safe=False), 1e9)
+    if not pa.types.is_string(array.type) and not pa.types.is_large_string(array.type):
+        return array.cast(pa.float64(), safe=False)
+    text = pc.ascii_lower(pc.ascii_trim_whitespace(pc.utf8_normalize(valid_utf8(array)[0], "NFKC")))
+    text = pc.replace_substring_regex(text, r"^(-?\d+)(?:,(\d+)|(\.\d+)?) ?s?$", r"\1\3.\2")
+    text = pc.replace_substring_regex(text, r"\.$", "")
+    numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, strings(["nan"])[0]).cast(pa.float64())
+    return pc.if_else(pc.match_substring_regex(text, _NO_VALUE), pa.nulls(len(text), pa.float64()), numbers)
+
+
+def decoded(array: pa.Array) -> pa.Array:
+    return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+
+
+def as_text(array: pa.Array) -> pa.Array:
+    array = decoded(array)
+    if array.type == pa.uuid():
+        return pa.array([value and str(value) for value in array.to_pylist()], pa.string())
+    if isinstance(array, pa.ExtensionArray):
+        return as_text(array.storage)
+    if pa.types.is_duration(array.type):  # in seconds, since the engines differ in the unit
+        array = as_floats(array)
+    if pa.types.is_binary(array.type) or pa.types.is_large_binary(array.type):
+        return array.cast(pa.binary()).view(pa.string())
+    if pa.types.is_timestamp(array.type):  # Spark hands these over in its own unit and zone
+        array = array.cast(pa.timestamp("us", array.type.tz), safe=False).cast(pa.timestamp("us"))
+    if pa.types.is_floating(array.type):
+        array = pc.if_else(pc.is_nan(array), pa.nulls(len(array), array.type), array)
+    if pa.types.is_large_string(array.type):
+        # A slice of a large array can lie beyond the reach of small offsets.
+        array = pa.concat_arrays([array]) if array.buffers()[2] and array.buffers()[2].size >= 2**31 else array
+    return array if array.type == pa.string() else array.cast(pa.string())

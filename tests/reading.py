@@ -1,0 +1,37 @@
+"""What the tests of the readers share."""
+
+import pytest
+
+from asreval import inputs
+from asreval.inputs.options import ReadOptions
+from asreval.support.errors import AsrevalError
+from asreval.support.storage import list_files, locate
+
+
+def write(folder, name, content):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def detect(path, **options):
+    return inputs.detect(list_files(locate(str(path))), ReadOptions(**options))
+
+
+def load(path, side="ref", **options):
+    return inputs.read(*detect(path, **options), side, ReadOptions(**options))
+
+
+def rows(table, *names):
+    return list(zip(*(table[name].to_pylist() for name in names), strict=True))
+
+
+def timed(words):
+    return [tuple(word.values()) for word in words.as_py()]
+
+
+def refusal(path, side="ref", **options):
+    with pytest.raises(AsrevalError) as caught:
+        load(path, side, **options)
+    return str(caught.value)
