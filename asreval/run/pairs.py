@@ -1,10 +1,10 @@
-"""Scoring texts that are already in memory, paired by position."""
+"""Scoring texts that are already in memory, paired by position or by id."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from asreval.align.scorer import Compared, cut_pairs, cut_texts, family_of, scor
 from asreval.metrics.batch import in_parts
 from asreval.metrics.outputs import COUNTS, UTTERANCES
 from asreval.metrics.rates import error_rates
-from asreval.support.arrays import Array, build_table, is_unicode, is_valid, one_chunk, strings, text_array
+from asreval.support.arrays import Array, build_table, is_unicode, is_valid, one_chunk, strings, text_array, to_numpy
 from asreval.support.errors import AsrevalError, UsageError
 from asreval.support.garbage import collector_paused
 from asreval.support.threads import ahead
@@ -29,6 +29,41 @@ if TYPE_CHECKING:
 PAIR_COLUMNS = pa.schema(
     [UTTERANCES.field(name) for name in ("ref", "hyp", "ref_norm", "hyp_norm", "ops", *COUNTS, "wer", "cer")]
 )
+_PAIRED_BY_HAND = "pass .to_dict() of both to pair them by id, or .tolist() to pair them by position"
+
+
+class _Aligned(NamedTuple):
+    """Some of a score's rows. Their columns are worked out only when they are asked for."""
+
+    given: Mapping[str, pa.Array | list[str]]  # ref, hyp and, where the pairs have ids, utt_id
+    compared: Compared
+    missing: int = 0
+
+    def counts(self, name: str) -> Array:
+        of_characters = name in ("ref_chars", "char_errors")
+        return (self.compared.character_counts if of_characters else self.compared.token_counts)[name]
+
+    def table(self) -> pa.Table:
+        counts = {name: self.counts(name) for name in COUNTS}
+        given = {name: strings(texts) if isinstance(texts, list) else texts for name, texts in self.given.items()}
+        schema = PAIR_COLUMNS.insert(0, UTTERANCES.field("utt_id")) if "utt_id" in given else PAIR_COLUMNS
+        return build_table(schema, given | self.compared.texts() | counts | error_rates(counts), len(given["ref"]))
+
+
+class _Finished(NamedTuple):
+    """Rows as they are pickled, without the lexicon that scored them."""
+
+    rows: pa.Table
+
+    @property
+    def missing(self) -> int:
+        return self.rows["hyp"].null_count
+
+    def counts(self, name: str) -> Array:
+        return to_numpy(one_chunk(self.rows[name]), np.int64)
+
+    def table(self) -> pa.Table:
+        return self.rows
 
 
 class Score:
@@ -36,15 +71,32 @@ class Score:
 
     The counts are attributes: `ref_tokens`, `hyp_tokens`, `hits`, `substitutions`, `deletions`, `insertions`,
     `errors`, `ref_chars` and `char_errors`. Each figure is worked out when it is first asked for.
+    Scores of one profile add, with `+` or `sum`, and can be pickled:
+
+    >>> import asreval
+    >>> (asreval.score("red fox", "red box") + asreval.score("yes sir", "yes sir")).wer
+    0.25
     """
 
-    def __init__(self, refs: pa.Array | str, hyps: pa.Array | str, parts: list[Compared], profile: Profile) -> None:
-        self._refs, self._hyps, self._parts, self._profile = refs, hyps, parts, profile
+    def __init__(self, parts: Sequence[_Aligned | _Finished], profile: Profile) -> None:
+        self._parts, self._profile = parts, profile
+
+    def __add__(self, other: "Score") -> "Score":
+        if not isinstance(other, Score):
+            return NotImplemented
+        if self._parts and other._parts and self._profile != other._profile:
+            raise UsageError(f"scores of different profiles do not add: {self.signature} and {other.signature}")
+        return Score([*self._parts, *other._parts], self._profile if self._parts else other._profile)
+
+    def __radd__(self, other: int) -> "Score":
+        return self if other == 0 else NotImplemented  # `sum` starts from 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Score, ([_Finished(self.table().combine_chunks())] if self._parts else [], self._profile)
 
     def counts(self, name: str) -> Array:
         """One of the counts, for each utterance."""
-        of_characters = name in ("ref_chars", "char_errors")
-        parts = [(part.character_counts if of_characters else part.token_counts)[name] for part in self._parts]
+        parts = [part.counts(name) for part in self._parts] or [np.zeros(0, np.int64)]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def __getattr__(self, name: str) -> int:
@@ -64,13 +116,13 @@ class Score:
         return self.char_errors / characters if (characters := self.ref_chars) else None
 
     @property
-    def ser(self) -> float:
-        return float((self.counts("errors") > 0).mean())
+    def ser(self) -> float | None:
+        return float((self.counts("errors") > 0).mean()) if self._parts else None
 
     @property
     def missing(self) -> int:
-        """Hypotheses that were null or not UTF-8, and count as all deletions."""
-        return 0 if isinstance(self._hyps, str) else self._hyps.null_count
+        """Hypotheses that were absent, null or not UTF-8, and count as all deletions."""
+        return sum(part.missing for part in self._parts)
 
     @property
     def signature(self) -> str:
@@ -78,13 +130,8 @@ class Score:
 
     def table(self) -> pa.Table:
         """`utterances`, as an Arrow table."""
-        counts = {name: self.counts(name) for name in COUNTS}
-        texts = [part.texts() for part in self._parts]
-        columns = {name: pa.chunked_array([part[name] for part in texts]) for name in texts[0]}
-        refs, hyps = (strings([side]) if isinstance(side, str) else side for side in (self._refs, self._hyps))
-        return build_table(
-            PAIR_COLUMNS, columns | {"ref": refs, "hyp": hyps, **counts, **error_rates(counts)}, len(refs)
-        )
+        tables = [part.table() for part in self._parts] or [PAIR_COLUMNS.empty_table()]
+        return pa.concat_tables(tables, promote_options="default")
 
     @cached_property
     def utterances(self) -> "pd.DataFrame":
@@ -108,22 +155,23 @@ def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None) -> Sco
     # On one pair, a call into Arrow costs more than it saves.
     if isinstance(refs, str) and isinstance(hyps, str) and is_unicode(refs + hyps):
         pair = np.array([language]), cut_texts(profile, [refs, hyps], [language] * 2)
-        return Score(refs, hyps, list(_compared([pair], profile, language)), profile)
-    said, heard = _as_array(refs), _as_array(hyps)
-    if len(said) != len(heard) or not len(said):
-        raise UsageError(f"expected one hypothesis for each reference, but got {len(said)} and {len(heard)}")
-    if said.null_count:
-        raise AsrevalError(f"reference {is_valid(said).argmin()} is null or not valid UTF-8")
-    parts = in_parts(pa.record_batch([said, filled(heard)], ["ref", "hyp"]))
+        return Score([_Aligned({"ref": [refs], "hyp": [hyps]}, *_compared([pair], profile, language))], profile)
+    parts = in_parts(_paired(refs, hyps))
 
     def cut_part(part: pa.RecordBatch) -> tuple[Array, Cut]:
         languages = np.full(len(part), language)
-        return languages, cut_pairs(profile, part["ref"], part["hyp"], languages)
+        return languages, cut_pairs(profile, part["ref"], filled(part["hyp"]), languages)
 
     # Only this thread uses the lexicon. The steps before and after it need none.
     each = ahead if len(parts) > 1 else map
-    compared = _compared(each(cut_part, parts), profile, language)
-    return Score(said, heard, list(each(_counted, compared)), profile)
+    scored = zip(parts, each(_counted, _compared(each(cut_part, parts), profile, language)), strict=True)
+    return Score(
+        [
+            _Aligned({name: part[name] for name in part.schema.names}, compared, part["hyp"].null_count)
+            for part, compared in scored
+        ],
+        profile,
+    )
 
 
 def _compared(parts: Iterable[tuple[Array, Cut]], profile: Profile, language: str) -> Iterator[Compared]:
@@ -142,10 +190,58 @@ def _counted(compared: Compared) -> Compared:
     return compared
 
 
+def _paired(refs: Any, hyps: Any) -> pa.RecordBatch:
+    """The columns ref and hyp, and utt_id where the two sides are paired by their keys."""
+    columns, ids = {}, None
+    if isinstance(refs, Mapping) or isinstance(hyps, Mapping) or _labels_differ(refs, hyps):
+        refs, hyps = _by_id(refs), _by_id(hyps)
+        if unknown := [key for key in hyps if key not in refs]:
+            raise AsrevalError(f"no reference has the id {unknown[0]!r} (hypotheses like it: {len(unknown):,})")
+        ids, refs, hyps = list(refs), list(refs.values()), list(map(hyps.get, refs))
+        columns["utt_id"] = strings(list(map(str, ids)))
+    said, heard = _as_array(refs), _as_array(hyps)
+    if len(said) != len(heard):
+        raise UsageError(f"expected one hypothesis for each reference, but got {len(said)} and {len(heard)}")
+    if said.null_count:
+        row = int(is_valid(said).argmin())
+        raise AsrevalError(f"reference {ids[row] if ids else row!r} is null or not valid UTF-8")
+    return pa.record_batch(columns | {"ref": said, "hyp": heard})
+
+
+def _is_series(texts: Any) -> bool:
+    return "pandas" in sys.modules and isinstance(texts, sys.modules["pandas"].Series)
+
+
+def _labels_differ(refs: Any, hyps: Any) -> bool:
+    """Whether two pandas Series each have labels of their own. The default 0, 1, 2... are only positions."""
+    if not (_is_series(refs) and _is_series(hyps)) or refs.index.equals(hyps.index):
+        return False
+    if all(list(side.index) != list(range(len(side))) for side in (refs, hyps)):
+        return True
+    if set(refs.index) == set(hyps.index):
+        raise UsageError(f"the two Series have the same index in different orders: {_PAIRED_BY_HAND}")
+    return False
+
+
+def _by_id(texts: Any) -> Mapping[Any, Any]:
+    if isinstance(texts, Mapping):
+        return texts
+    if not _is_series(texts):
+        raise UsageError(f"cannot pair a dict with a {type(texts).__name__}: give both sides ids, or neither")
+    if not texts.index.is_unique:
+        raise UsageError(f"the indexes of the two sides differ, and one repeats a label: {_PAIRED_BY_HAND}")
+    return texts.to_dict()
+
+
 def _as_array(texts: Any) -> pa.Array:
+    kind = type(texts)
+    if hasattr(kind, "columns") or hasattr(kind, "column_names"):
+        raise UsageError(f"expected texts, but got a whole {kind.__name__}: pass one column, or use asreval.evaluate")
+    if isinstance(texts, Set):
+        raise UsageError(f"a {kind.__name__} has no order to pair by: pass a list, or a dict from ids to texts")
     if isinstance(texts, pa.Array | pa.ChunkedArray):
         return valid_utf8(as_text(one_chunk(texts)))[0]
-    values: Any = [texts] if texts is None or isinstance(texts, str | bytes) else texts
+    values: Any = [texts] if isinstance(texts, str | bytes) or not isinstance(texts, Iterable) else texts
     if hasattr(values, "isna"):
         values = values.to_numpy(object, na_value=None)
     values = values if isinstance(values, list) else list(values)
