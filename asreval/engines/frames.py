@@ -58,6 +58,12 @@ class Frame(Protocol):
     def join(self, other: Self, keys: Sequence[str], how: Join) -> Self:
         """The keys hold no nulls, and the frames share no other column."""
 
+    def together(self, keys: Sequence[str]) -> Self:
+        """The next step, `map` or `Engine.split`, gets batches of whole groups, each with its rows side by side.
+
+        The keys are string columns, and null is a value like any other.
+        """
+
     def map(self, function: BatchFunction, schema: pa.Schema) -> Self: ...
 
     def summed(self) -> Self:

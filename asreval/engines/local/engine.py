@@ -22,6 +22,7 @@ from asreval.engines.frames import (
     summed,
     with_sums_merged,
 )
+from asreval.engines.groups import whole_groups
 from asreval.engines.local.workers import core_count, in_workers
 from asreval.engines.row_files import WRITTEN, accept, with_rows_written
 from asreval.inputs.roles import ColumnPath
@@ -55,9 +56,11 @@ def _without_views(kind: pa.DataType) -> pa.DataType:
 
 
 class LocalFrame:
-    def __init__(self, table: pa.Table | Callable[[Sequence[str] | None], pa.Table]) -> None:
+    def __init__(
+        self, table: pa.Table | Callable[[Sequence[str] | None], pa.Table], groups: Sequence[str] = ()
+    ) -> None:
         """From a table, or from a function that reads some columns of one, or all for None."""
-        self._source = table
+        self._source, self.groups = table, groups
 
     @cached_property
     def table(self) -> pa.Table:
@@ -114,8 +117,12 @@ class LocalFrame:
                     columns[name] = (column.cast(pa.large_string()) if is_large else column).take(pairs[side])
         return type(self)(pa.Table.from_arrays(list(columns.values()), list(columns)))
 
+    def together(self, keys: Sequence[str]) -> Self:
+        return type(self)(self.table.sort_by([(key, "ascending") for key in keys]), keys)
+
     def map(self, function: BatchFunction, schema: pa.Schema) -> Self:
-        tables = [table for batch in self.table.to_batches(_MAPPED_ROWS) if len(batch) for table in function(batch)]
+        batches = whole_groups(self.table.to_batches(_MAPPED_ROWS), self.groups)
+        tables = [table for batch in batches if len(batch) for table in function(batch)]
         return type(self)(pa.concat_tables(tables) if tables else pa.Table.from_batches([], schema))
 
     def summed(self) -> Self:
@@ -194,7 +201,11 @@ class LocalEngine:
             tables = with_rows_written(tables, outputs.rows, workers_folder) if workers_folder else tables
             return [(name, _compact(table)) for name, table in tables]
 
-        tables: Iterable[tuple[str, pa.Table]] = chain.from_iterable(in_workers(work, _tasks(frame.table)))
+        tasks = _tasks(frame.table)
+        if frame.groups:
+            batches = (batch for task in tasks for batch in task.combine_chunks().to_batches())
+            tasks = [pa.table(batch) for batch in whole_groups(batches, frame.groups)]
+        tables: Iterable[tuple[str, pa.Table]] = chain.from_iterable(in_workers(work, tasks))
         schemas = {**outputs.rows, **outputs.sums}
         results = {name: [pa.Table.from_batches([], schema)] for name, schema in schemas.items()}
         results[WRITTEN] = []

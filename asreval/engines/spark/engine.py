@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -12,6 +13,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
 from asreval.engines.frames import Frame, Outputs, SplitFunction, summed, with_sums_merged
+from asreval.engines.groups import whole_groups
 from asreval.engines.local.engine import LocalEngine, LocalFrame
 from asreval.engines.row_files import WRITTEN, accept, with_rows_written
 from asreval.engines.spark import hadoop
@@ -150,7 +152,7 @@ class SparkEngine:
                 batch for table in scanned(scans, tasks, numbers) for batch in table.to_batches()
             )
         if frame.is_spread:
-            return frame.frame, iter
+            return frame.frame, partial(whole_groups, keys=frame.groups)
         rows = frame.count()
         partitions = max(2 * self._cores, rows // _PARTITION_ROWS)
         # Dealing rows out in turn is even however few they are, but costs a sort.

@@ -11,6 +11,7 @@ from pyspark.sql import functions as sql
 from pyspark.sql.types import DoubleType, FloatType, StringType
 
 from asreval.engines.frames import ROW_NUMBER, BatchFunction, Join, Selection, Text
+from asreval.engines.groups import whole_groups
 from asreval.engines.spark.arrow import pack, spark_schema, unpack
 from asreval.engines.spark.errors import clear_errors
 from asreval.engines.spark.scans import Scan
@@ -42,12 +43,14 @@ def _text(frame: DataFrame, wanted: Text) -> Column:
 
 
 class SparkFrame:
-    def __init__(self, frame: DataFrame, is_spread: bool = False, scans: Sequence[Scan] = ()) -> None:
+    def __init__(
+        self, frame: DataFrame, is_spread: bool = False, scans: Sequence[Scan] = (), groups: Sequence[str] = ()
+    ) -> None:
         """`is_spread` says that its partitions are known to keep every core busy.
 
         `scans`, if any, give Python's workers the same rows without the JVM.
         """
-        self.frame, self.is_spread, self.scans = frame, is_spread, scans
+        self.frame, self.is_spread, self.scans, self.groups = frame, is_spread, scans, groups
 
     @property
     def names(self) -> list[str]:
@@ -83,9 +86,14 @@ class SparkFrame:
         # A full join always shuffles, which spreads the rows; the others may broadcast.
         return type(self)(self.frame.join(other.frame, list(keys), how), how == "full" or self.is_spread)
 
+    def together(self, keys: Sequence[str]) -> Self:
+        return type(self)(self.frame.repartition(*keys).sortWithinPartitions(*keys), is_spread=True, groups=keys)
+
     def map(self, function: BatchFunction, schema: pa.Schema) -> Self:
+        groups = self.groups
+
         def apply(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            for batch in batches:
+            for batch in whole_groups(batches, groups):
                 for table in function(batch) if batch.num_rows else ():
                     yield from table.to_batches()
 
