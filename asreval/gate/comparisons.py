@@ -115,6 +115,7 @@ def comparison_table(pairs: Frame, by: Sequence[tuple[str, ...]], baseline_of: M
             f"{prefix}delta_high": estimate.value + estimate.margin,
             f"{prefix}p_value": estimate.p_value(),
         }
+    del columns["untimed_delta_low"], columns["untimed_delta_high"]
     return build_table(SCHEMAS["comparisons"], columns, len(counts))
 
 
