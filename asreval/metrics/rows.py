@@ -14,6 +14,14 @@ from asreval.text.languages.codes import language_code
 
 # Shards may hold one role in different types. Each type travels in a column of its own: role#0, role#1...
 VARIANT = "#"
+ENTITIES = pa.list_(pa.struct([("start", pa.int64()), ("end", pa.int64()), ("label", pa.string())]))
+# `order` is a word's place in its recording's hypothesis, with the segments sorted by their starts.
+SPOKEN = pa.list_(
+    pa.struct(
+        [("word", pa.string()), ("start", pa.float64()), ("end", pa.float64())]
+        + [("speaker", pa.string()), ("order", pa.int64())]
+    )
+)
 WORD_FIELDS = {"word": ("word", "text", "token"), "start": ("start", "start_time"), "end": ("end", "end_time")}
 
 
@@ -22,6 +30,11 @@ def word_fields(item: pa.DataType) -> dict[str, str]:
     names = {field.name.lower(): field.name for field in item} if pa.types.is_struct(item) else {}
     found = {role: [names[name] for name in known if name in names] for role, known in WORD_FIELDS.items()}
     return {role: candidates[0] for role, candidates in found.items() if candidates}
+
+
+def slice_column(name: str) -> str:
+    """What the manifest calls a column to slice by. Spark cannot hold every name that a user's column may have."""
+    return f"slice_{name.encode(errors='replace').hex()}"
 
 
 class Rows:
@@ -58,6 +71,20 @@ class Rows:
             values = np.where(np.isnan(values), to_numpy(as_floats(array), np.float64, np.nan), values)
         return values
 
+    def slice_labels(self, name: str) -> pa.Array:
+        return self.label(slice_column(name))
+
+    def slice_numbers(self, name: str) -> Array:
+        return self.numbers(slice_column(name))
+
+    def entities(self) -> pa.Array | None:
+        """Each row's labelled spans, as ENTITIES; None where the run carries none."""
+        return self._columns.get("entities", [None])[0]
+
+    def spoken(self) -> pa.Array | None:
+        """The hypothesis words that fell to each row, as SPOKEN; None unless speakers are judged."""
+        return self._columns.get("spoken", [None])[0]
+
     @cached_property
     def languages(self) -> Array:
         if "lang" not in self:
@@ -77,7 +104,7 @@ class Rows:
             terms = [old or new for old, new in zip(terms, lists, strict=True)] if terms else lists
         return terms
 
-    def words(self, side: str, ms_per_unit: float) -> Words:
+    def words(self, side: str, ms_per_unit: float = 1000.0) -> Words:
         """A side's timed words. A row with a word that is not UTF-8 has none."""
         variants = [_as_words(array) for array in self._columns.get(f"{side}_words", [])]
         lists = pc.coalesce(*variants) if len(variants) > 1 else (variants or [pa.nulls(self.size, _WORDS)])[0]

@@ -9,8 +9,8 @@ from asreval.engines.frames import ROW_NUMBER, Engine, Frame, Text, keep
 from asreval.inputs.column_types import require_key, require_usable
 from asreval.inputs.roles import ROLES, ColumnPath, Side, comparable, find_column, find_roles, type_at
 from asreval.metrics.outputs import KEY
-from asreval.metrics.rows import VARIANT
-from asreval.metrics.slicing import ANY_SCALE, LENGTH, WHOLE_SCALE
+from asreval.metrics.rows import VARIANT, slice_column
+from asreval.metrics.slicing import ANY_SCALE, LENGTH, WHOLE_SCALE, all_slices
 from asreval.run.settings import Settings
 from asreval.run.sources import Input, Shard, fitted, open_input
 from asreval.support.errors import AsrevalError
@@ -31,6 +31,8 @@ class Manifest:
     has_dataset: bool
     hypotheses: dict[str, int] = field(default_factory=dict)  # per system, when the sides were joined
     sides: dict[str, Frame] = field(default_factory=dict)
+    by: tuple[tuple[str, ...], ...] = ()
+    hyp_names_speakers: bool = False
 
     def has(self, role: str) -> bool:
         return any(name.partition(VARIANT)[0] == role for name in self.frame.names)
@@ -73,6 +75,7 @@ class _Builder:
         cluster = settings.cluster_by or next(filter(self._holder_of_reference, ("speaker", "recording")), None)
         # Each extra column comes from the first kind of input that has it.
         wanted = {f"by{index}": name for index, name in enumerate(slice_columns) if name != LENGTH}
+        wanted |= {slice_column(name): name for name in slice_columns if name != LENGTH}
         wanted |= {"cluster": cluster} if cluster else {}
         wanted |= {f"{side}_offset": name for side in ("ref", "hyp") if (name := getattr(settings, f"{side}_offset"))}
         extras = {role: (name, self._holder(name) or self._missing(name)) for role, name in wanted.items()}
@@ -89,6 +92,7 @@ class _Builder:
             None if cluster == "utt_id" else cluster,
             bool(settings.dataset or self._holder("dataset")),
         )
+        manifest.by = all_slices(settings.by, settings.bins, manifest.has_dataset)
         if "hyp" in frames:
             self._pair(manifest, frames["ref"], frames["hyp"])
         elif "paired" in frames:

@@ -1,12 +1,15 @@
 """Columns of any type as text or as numbers."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.support.arrays import Array, null_unless, strings, to_numpy
+from asreval.support.arrays import Array, is_valid, null_unless, strings, to_arrow, to_numpy
 
 _NUMBER = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
+_CLOCK = r"^(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>\d+(?:[.,]\d+)?)$"
 _NO_VALUE = r"^(|null|none|na|n/a|\*|-)$"
 
 
@@ -30,16 +33,31 @@ def valid_utf8(texts: pa.Array) -> tuple[pa.Array, Array]:
 
 
 def as_floats(array: pa.Array) -> pa.Array:
-    """Text that is no number becomes NaN, and text that stands for no value becomes null."""
+    """Numbers, or seconds for `1.5s` and `00:00:01,500`. Text that is neither is NaN, or null if it means no value."""
+    array = decoded(array)
     if pa.types.is_duration(array.type):
-        return pc.divide(array.cast(pa.duration("ns")).cast(pa.int64()).cast(pa.float64(), safe=False), 1e9)
-    if not pa.types.is_string(array.type) and not pa.types.is_large_string(array.type):
+        return rescaled(array.cast(pa.duration("ns")).cast(pa.int64()).cast(pa.float64(), safe=False), 1e9)
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return array.cast(pa.float64(), safe=False)
-    text = pc.ascii_lower(pc.ascii_trim_whitespace(pc.utf8_normalize(valid_utf8(array)[0], "NFKC")))
+    text = pc.ascii_lower(pc.ascii_trim_whitespace(pc.utf8_normalize(valid_utf8(as_text(array))[0], "NFKC")))
     text = pc.replace_substring_regex(text, r"^(-?\d+)(?:,(\d+)|(\.\d+)?) ?s?$", r"\1\3.\2")
     text = pc.replace_substring_regex(text, r"\.$", "")
     numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, strings(["nan"])[0]).cast(pa.float64())
+    numbers = pc.coalesce(_clock_seconds(text), numbers)
     return pc.if_else(pc.match_substring_regex(text, _NO_VALUE), pa.nulls(len(text), pa.float64()), numbers)
+
+
+def _clock_seconds(text: pa.Array) -> pa.Array:
+    found = pc.extract_regex(text, _CLOCK)
+    hours, minutes, seconds = (
+        to_numpy(null_if_empty(pc.replace_substring(part, ",", ".")).cast(pa.float64()), np.float64)
+        for part in found.flatten()
+    )
+    return to_arrow(3600 * hours + 60 * minutes + seconds, is_valid(found))
+
+
+def rescaled(floats: pa.Array, divisor: float) -> pa.Array:
+    return floats if divisor == 1 else to_arrow(to_numpy(floats, np.float64) / divisor, is_valid(floats))
 
 
 def decoded(array: pa.Array) -> pa.Array:
