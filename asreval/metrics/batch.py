@@ -10,26 +10,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.align.alignment import MAX_TOKENS
-from asreval.align.scorer import Compared, Counts, Scorer, cut_pairs, family_of, scorer_for
+from asreval.align.scorer import Scorer, cut_pairs, family_of, scorer_for
 from asreval.align.word_times import TimedSide, lend_times
 from asreval.metrics import tallies
-from asreval.metrics.diagnosis import flags, han_counts
-from asreval.metrics.keywords import count_keywords
-from asreval.metrics.outputs import KEY, ScoringPlan
-from asreval.metrics.rates import error_rates, timing_rates
+from asreval.metrics.columns import Columns
+from asreval.metrics.labels import Labels
+from asreval.metrics.metric import Measured
+from asreval.metrics.outputs import ScoringPlan
 from asreval.metrics.rows import Rows
-from asreval.metrics.slicing import LENGTH, Slice, range_labels, slices_of_rows
-from asreval.metrics.tallies import Columns
-from asreval.metrics.timed_rows import TimedRows, word_pairs
-from asreval.metrics.timing import CLOCK_SUMS
-from asreval.support.arrays import Array, build_table, bytes_of, is_valid, null_unless, run_starts, strings, to_arrow
+from asreval.metrics.scored import Scored
+from asreval.metrics.timed_rows import TimedRows
+from asreval.support.arrays import Array, build_table, is_valid, null_unless, run_starts, strings, to_arrow
 from asreval.support.garbage import collector_paused
-from asreval.support.values import filled, null_if_empty
-from asreval.text import alternatives
-from asreval.text.languages.codes import UNKNOWN
+from asreval.support.values import filled
 
 BATCH_BYTES = 3_000_000  # of input scored at once: enough to spread each step's cost, few enough to stay in cache
-_LONGEST_DURATION = 10**7  # seconds
 _UNMATCHED, _NULL, _INVALID, _TOO_LONG = range(1, 5)
 _REASONS = strings(
     [
@@ -40,19 +35,20 @@ _REASONS = strings(
         f"reference has over {MAX_TOKENS:,} tokens",
     ]
 )
-_SCRIPTS = strings([UNKNOWN, "en", "zh", "mixed"])
+
+_Found = tuple[str, Columns]  # rows of the table with that name
 
 
 def score_batch(plan: ScoringPlan, batch: pa.RecordBatch) -> Iterator[tuple[str, pa.Table]]:
     """Manifest rows in; out come rows of the tables that the plan names, each with its table's name."""
     schemas = plan.row_tables() | plan.sum_tables()
-    for part in in_parts(batch, BATCH_BYTES * (2 if plan.timed else 1)):  # times are most of a timed row's bytes
-        for family, rows in _by_family(part):
-            with collector_paused():
-                results = list(_score(plan, scorer_for(plan.profile, family), rows))
-            for name, columns in results:
-                if size := len(next(iter(columns.values()))):
-                    yield name, build_table(schemas[name], columns, size)
+    size = BATCH_BYTES * (2 if plan.timed else 1)  # times are most of a timed row's bytes
+    for part in [batch] if plan.together else in_parts(batch, size):
+        with collector_paused():
+            results = list(_score(plan, part))
+        for name, columns in results:
+            if rows := len(next(iter(columns.values()))):
+                yield name, build_table(schemas[name], columns, rows)
 
 
 def in_parts(batch: pa.RecordBatch, size: int = BATCH_BYTES) -> list[pa.RecordBatch]:
@@ -66,6 +62,19 @@ def in_parts(batch: pa.RecordBatch, size: int = BATCH_BYTES) -> list[pa.RecordBa
     if sum(part.nbytes for part in parts) > 1.2 * batch.nbytes:
         return parts
     return [smaller for part in parts for smaller in in_parts(part, size)]
+
+
+def _score(plan: ScoringPlan, batch: pa.RecordBatch) -> Iterator[_Found]:
+    parts = []
+    for family, rows in _by_family(batch):
+        for outcome in _aligned(plan, scorer_for(plan.profile, family), rows):
+            if isinstance(outcome, Scored):
+                parts.append(outcome)
+            else:
+                yield outcome
+    measured = [metric.measure_together(parts) for metric in plan.metrics]
+    for scored, *of_metrics in zip(parts, *measured, strict=True):
+        yield from _tallied(scored, of_metrics)
 
 
 def _by_family(batch: pa.RecordBatch) -> Iterator[tuple[str, pa.RecordBatch]]:
@@ -96,12 +105,15 @@ def _read_side(plan: ScoringPlan, scorer: Scorer, rows: Rows, side: str, languag
     return _Side(text, invalid | (absent & rows.present(f"{side}_words")), timed)
 
 
-def _score(plan: ScoringPlan, scorer: Scorer, batch: pa.RecordBatch) -> Iterator[tuple[str, Columns]]:
+def _aligned(plan: ScoringPlan, scorer: Scorer, batch: pa.RecordBatch) -> Iterator[Scored | _Found]:
+    """What is to be written of the rows that are rejected, and then the others, aligned."""
     rows = Rows(batch)
     languages = rows.languages
     ref, hyp = (_read_side(plan, scorer, rows, side, languages) for side in ("ref", "hyp"))
     if ref.timed and hyp.timed:
         said, heard = ref.timed.tokenized, hyp.timed.tokenized
+    elif any(metric.needs_written_text for metric in plan.metrics):
+        said, heard = (scorer.tokenize(filled(side.text), languages, with_source=True) for side in (ref, hyp))
     else:
         pairs = cut_pairs(plan.profile, filled(ref.text), filled(hyp.text), languages)
         said, heard = scorer.tokenize_both(pairs, languages)
@@ -113,107 +125,30 @@ def _score(plan: ScoringPlan, scorer: Scorer, batch: pa.RecordBatch) -> Iterator
     if reasons.any():
         yield from _rejected(plan, Rows(batch.filter(to_arrow(reasons > 0))), reasons[reasons > 0])
         if not reasons.all():
-            yield from _score(plan, scorer, batch.filter(to_arrow(reasons == 0)))
+            yield from _aligned(plan, scorer, batch.filter(to_arrow(reasons == 0)))
         return
     compared = scorer.compare(said, heard)
     timed = TimedRows(compared, ref.timed, hyp.timed) if ref.timed and hyp.timed else None
-    texts = {"ref": ref.text, "hyp": hyp.text}
-    yield from _scored(plan, scorer, rows, timed.compared if timed else compared, timed, texts)
+    yield Scored(plan, scorer, rows, {"ref": ref.text, "hyp": hyp.text}, timed.compared if timed else compared, timed)
 
 
-def _scored(
-    plan: ScoringPlan, scorer: Scorer, rows: Rows, compared: Compared, timed: TimedRows | None, texts: Columns
-) -> Iterator[tuple[str, Columns]]:
-    duration = rows.numbers("duration")
-    duration[~((duration >= 0) & (duration <= _LONGEST_DURATION))] = np.nan
-    counts = compared.character_counts | compared.token_counts | han_counts(compared) | flags(compared)
-    counts |= timed.sums(plan.tolerances) if timed else {}
-    counts |= {
-        "utterances": np.ones(rows.size, bool),
-        "wrong_utterances": counts["errors"] > 0,
-        "missing": ~is_valid(texts["hyp"]),
-        "duration_ms": np.rint(np.nan_to_num(duration) * 1000).astype(np.int64),
-        "with_duration": ~np.isnan(duration),
-    }
-    labels = _labels(plan, rows, counts)
-    slices = list(slices_of_rows(labels["system"], labels, plan.by))
-    system = slices[0].system
-    cluster = null_if_empty(rows.label("cluster"))
-    key = {name: labels[name] for name in KEY}
-    timing: Columns = timed.texts() | timing_rates(counts, plan.headline_tolerance) if timed else {}
-    yield "utterances", {
-        **key,
-        "lang": labels["lang"], "cluster": cluster, "slices": _as_map(plan, labels), "duration": duration,
-        **{side: _readable(text) for side, text in texts.items()},
-        **compared.texts(),
-        **counts,
-        **error_rates(counts),
-        **{flag.removesuffix("s"): counts[flag] for flag in ("hallucinations", "loops", "long_deletions")},
-        **timing,
-    }  # fmt: skip
-    yield from _totals(slices, counts)
-    for part in tallies.uncertainty(slices, cluster, counts["errors"], counts["ref_tokens"]):
-        yield "units", part
-    yield "confusions", tallies.confusions(compared, system)
-    for found in count_keywords(scorer, compared, plan.keywords, rows.keywords()):
-        yield "keywords", tallies.keywords(found, system)
-    identity = [key["utt_id"], texts["ref"], *([timing["ref_times"]] if timed else [])]
-    clocks = {name: counts[name] for name in CLOCK_SUMS if timed}
-    yield "references", tallies.references(system, key["dataset"], identity, clocks)
-    if timed:
-        yield from (("histogram", part) for part in tallies.histogram(slices, *timed.spans.binned_errors()))
-    if plan.word_table:
-        pair_rows, pairs = word_pairs(compared, timed)
-        yield "words", {name: column.take(to_arrow(pair_rows)) for name, column in key.items()} | pairs
+def _tallied(scored: Scored, measured: list[Measured]) -> Iterator[_Found]:
+    labels = scored.labels
+    counts = {name: values for found in measured for name, values in found.counts.items()}
+    utterances: Columns = dict(labels.grouping)
+    for metric, found in zip(scored.plan.metrics, measured, strict=True):
+        figures = counts | metric.rates(counts) | found.columns
+        utterances |= {column.name: figures[column.name] for column in metric.utterance_columns}
+        for name, ratio in metric.ratios(counts).items():
+            yield from (("units", part) for part in tallies.uncertainty(labels.slices, labels.cluster, *ratio, name))
+        yield from found.tables
+    yield "utterances", utterances
+    yield from (("totals", part) for part in tallies.totals(labels.slices, counts))
 
 
-def _rejected(plan: ScoringPlan, rows: Rows, reasons: Array) -> Iterator[tuple[str, Columns]]:
+def _rejected(plan: ScoringPlan, rows: Rows, reasons: Array) -> Iterator[_Found]:
     nothing = np.zeros(rows.size, np.int64)
-    labels = _labels(plan, rows, {"ref_tokens": nothing, "han_tokens": nothing})
-    yield "rejects", {name: labels[name] for name in KEY} | {"reason": _REASONS.take(to_arrow(reasons))}
-    slices = list(slices_of_rows(labels["system"], labels, plan.by))
-    yield from _totals(slices, {"unmatched": reasons == _UNMATCHED, "rejected": reasons != _UNMATCHED})
-
-
-def _totals(slices: list[Slice], counts: Counts) -> Iterator[tuple[str, Columns]]:
-    return (("totals", part) for part in tallies.totals(slices, counts))
-
-
-def _labels(plan: ScoringPlan, rows: Rows, counts: Counts) -> dict[str, pa.Array]:
-    """The key, the language and the columns to slice by. Without a label, the reference's script tells the language."""
-    labels = {name: rows.label(name) for name in KEY}
-    labels["dataset"] = null_if_empty(labels["dataset"])
-    han, length = counts["han_tokens"], counts["ref_tokens"]
-    languages = rows.languages
-    codes = np.array(sorted(set(languages[run_starts(languages)].tolist())))
-    which = codes.searchsorted(languages)
-    by_script = len(codes) + (han < length) + 2 * (han > 0)
-    names = pa.concat_arrays([strings(codes.tolist()), _SCRIPTS])
-    labels["lang"] = names.take(to_arrow(np.where(languages == UNKNOWN, by_script, which)))
-    for index, name in enumerate(plan.slice_columns):
-        if name in plan.ranges:
-            values = length.astype(float) if name == LENGTH else rows.numbers(f"by{index}")
-            labels[name] = range_labels(values, plan.ranges[name])
-        else:
-            labels[name] = rows.label(f"by{index}")
-    return labels
-
-
-def _as_map(plan: ScoringPlan, labels: dict[str, pa.Array]) -> pa.Array:
-    size, width = len(labels["system"]), len(plan.slice_columns)
-    cells = np.arange(size * width)
-    values = pa.concat_arrays([strings([]), *(labels[name] for name in plan.slice_columns)])
-    return pa.MapArray.from_arrays(
-        to_arrow(np.arange(size + 1, dtype=np.int32) * width),
-        strings(plan.slice_columns).take(to_arrow(cells % max(width, 1))),
-        values.take(to_arrow(cells.reshape(width, size).T.ravel())),
-    )
-
-
-def _readable(texts: pa.Array) -> pa.Array:
-    """Alternatives in NIST's own notation."""
-    data, (first, second, _) = bytes_of(texts), alternatives.BEGIN.encode()  # the markers differ in their last byte
-    if (data[(data[:-1] == first).nonzero()[0] + 1] == second).any():
-        for marker, sign in zip((alternatives.BEGIN, alternatives.OR, alternatives.END), "{/}", strict=True):
-            texts = pc.replace_substring(texts, marker, sign)
-    return texts
+    labels = Labels(plan, rows, nothing, nothing)
+    yield "rejects", labels.key | {"reason": _REASONS.take(to_arrow(reasons))}
+    counts = {"unmatched": reasons == _UNMATCHED, "rejected": reasons != _UNMATCHED}
+    yield from (("totals", part) for part in tallies.totals(labels.slices, counts))

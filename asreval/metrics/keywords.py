@@ -8,17 +8,52 @@ import numpy as np
 import pyarrow as pa
 
 from asreval.align.scorer import Compared, Scorer
+from asreval.metrics import tallies
+from asreval.metrics.columns import COUNT, RATE, TEXT, columns, sums_schema
+from asreval.metrics.metric import Gathered, Measured, Metric, Report
+from asreval.metrics.rates import precision_recall
+from asreval.metrics.scored import Scored
+from asreval.support.arrays import build_table, in_order, numeric_columns, ratio
 from asreval.metrics.sounds import are_homophones
 from asreval.support.arrays import Array, is_among, strings, to_arrow
 from asreval.text.forms import Kind
 from asreval.text.languages.codes import UNKNOWN
 from asreval.text.tokens import ROW_END
 
-KEYWORD_COUNTS = ("ref_count", "hyp_count", "hits", "sound_hits")
+_COUNTS = ("ref_count", "hyp_count", "hits", "sound_hits")
 _LONGEST_TERM = 64  # tokens
 
 _Phrase = tuple[int, ...]
 _listed: "WeakKeyDictionary[Scorer, tuple[tuple[str, ...], _Trie]]" = WeakKeyDictionary()
+
+_KEYWORDS = pa.schema(
+    [
+        *columns(TEXT, "system", "keyword"),
+        *columns(COUNT, *_COUNTS),
+        *columns(RATE, "precision", "recall", "f1", "sound_recall"),
+    ]
+)
+
+
+class Keywords(Metric):
+    report_tables = {"keywords": _KEYWORDS}
+    sum_tables = {"keywords": sums_schema(("system", "keyword"), _COUNTS)}
+
+    def measure(self, scored: Scored) -> Measured:
+        found = _count(scored.scorer, scored.compared, self.plan.keywords, scored.rows.keywords())
+        system = scored.labels.system
+        sums = [tallies.by_system(system.of_entries(part.row), "keyword", part.keyword, part.counts) for part in found]
+        return Measured(tables=[("keywords", part) for part in sums])
+
+    def report(self, gathered: Gathered) -> Report:
+        counts = in_order(gathered.tables["keywords"], "system", "-ref_count", "keyword")
+        sums = numeric_columns(counts)
+        figures = {
+            **{name: counts[name] for name in counts.schema.names},
+            **precision_recall("", sums["hits"], sums["hyp_count"], sums["ref_count"]),
+            "sound_recall": ratio(sums["sound_hits"], sums["ref_count"]),
+        }
+        return Report(tables={"keywords": build_table(_KEYWORDS, figures, len(counts))})
 
 
 class _Trie:
@@ -76,7 +111,7 @@ class Occurrences:
     counts: dict[str, Array]
 
 
-def count_keywords(
+def _count(
     scorer: Scorer, compared: Compared, listed: tuple[str, ...], own: list[list[str] | None] | None
 ) -> list[Occurrences]:
     """`listed` terms are tracked in every row; a row's `own` terms and marked names only there."""
@@ -154,5 +189,5 @@ def _occurrences(compared: Compared, trie: _Trie, term_rows: Array | None) -> Oc
     wanted = is_among(keys, tracked[order])
     labels = trie.labels.take(to_arrow(order[tracked[order].searchsorted(keys[wanted])]))
     return Occurrences(
-        rows[wanted], labels, {name: count[wanted] for name, count in zip(KEYWORD_COUNTS, counts, strict=True)}
+        rows[wanted], labels, {name: count[wanted] for name, count in zip(_COUNTS, counts, strict=True)}
     )

@@ -1,93 +1,85 @@
-"""What the scoring function is asked to do, and the shapes of what it gives back."""
+"""The metrics, what the scoring function is asked to do, and the shapes of what it gives back."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pyarrow as pa
 
-from asreval.metrics.diagnosis import FLAGS, HAN_COUNTS
-from asreval.metrics.keywords import KEYWORD_COUNTS
+from asreval.metrics.audio import Audio
+from asreval.metrics.clocks import Clocks
+from asreval.metrics.columns import GROUPING, KEY, SLICE_KEY, TEXT, columns, sums_schema
+from asreval.metrics.confusions import Confusions
+from asreval.metrics.errors import COUNTS as COUNTS
+from asreval.metrics.errors import Errors
+from asreval.metrics.flags import Flags
+from asreval.metrics.keywords import Keywords
+from asreval.metrics.metric import Largest, Metric
 from asreval.metrics.moments import MOMENTS
-from asreval.metrics.timing import CLOCK_SUMS, timing_sum_names
+from asreval.metrics.references import References
+from asreval.metrics.scripts import Scripts
+from asreval.metrics.timing import Timing
+from asreval.metrics.word_pairs import WordPairs
 from asreval.text.profiles import Profile
 
-KEY = ("dataset", "system", "utt_id")
-SLICE_KEY = ("system", "slice", "value")
-COUNTS = (
-    "ref_tokens", "hyp_tokens", "hits", "substitutions", "deletions", "insertions", "errors", "ref_chars",
-    "char_errors",
-)  # fmt: skip
-ROW_COUNTS = ("utterances", "wrong_utterances", "missing", "unmatched", "rejected", "duration_ms", "with_duration")
-TIMING_COUNTS = ("timed_ref_tokens", "timed_hyp_tokens", "timed_hits", "on_time", "bad_times")
-EDGE_SUMS = tuple(f"{edge}_{name}" for edge in ("start", "end") for name in ("edges", "absolute_ms", "signed_ms"))
-
-
-def columns(kind: pa.DataType, *names: str) -> list[pa.Field]:
-    return [pa.field(name, kind) for name in names]
-
-
-def sums_schema(keys: tuple[str, ...], sums: tuple[str, ...]) -> pa.Schema:
-    return pa.schema([*columns(pa.string(), *keys), *columns(pa.int64(), *sums)])
-
-
-UTTERANCES = pa.schema(
-    [
-        *columns(pa.string(), *KEY, "lang", "cluster"),
-        pa.field("slices", pa.map_(pa.string(), pa.string())),
-        pa.field("duration", pa.float64()),
-        *columns(pa.string(), "ref", "hyp", "ref_norm", "hyp_norm", "ops"),
-        *columns(pa.int64(), *COUNTS),
-        *columns(pa.float64(), "wer", "cer"),
-        *columns(pa.bool_(), "missing", "hallucination", "loop", "long_deletion"),
-        *columns(pa.int64(), *TIMING_COUNTS, *EDGE_SUMS),
-        *columns(pa.float64(), "on_time_f1", "mean_iou", "mae_ms", "rmse_ms"),
-        *columns(pa.string(), "ref_times", "hyp_times"),
-    ]
+METRICS: tuple[type[Metric], ...] = (
+    Errors,
+    Flags,
+    Scripts,
+    Clocks,
+    Timing,
+    Confusions,
+    Keywords,
+    References,
+    WordPairs,
+    Audio,
 )
-REJECTS = pa.schema(columns(pa.string(), *KEY, "reason"))
-WORDS = pa.schema(
-    [
-        *columns(pa.string(), *KEY),
-        pa.field("position", pa.int64()),
-        *columns(pa.string(), "op", "ref_token", "hyp_token"),
-        *columns(pa.int64(), "ref_start_ms", "ref_end_ms", "hyp_start_ms", "hyp_end_ms"),
-        *columns(pa.int64(), "start_error_ms", "end_error_ms"),
-        pa.field("iou", pa.float64()),
-    ]
-)
-MOMENT_SUMS = sums_schema(SLICE_KEY, MOMENTS)
+
+UTTERANCES = pa.schema([*GROUPING, *(column for metric in METRICS for column in metric.utterance_columns)])
+REJECTS = pa.schema(columns(TEXT, *KEY, "reason"))
+MOMENT_SUMS = sums_schema((*SLICE_KEY, "figure", "label"), MOMENTS)
 # A cluster's row holds just x and y, whose products must wait for all of it. Other rows have no cluster.
-UNIT_SUMS = sums_schema((*SLICE_KEY, "cluster"), MOMENTS)
+UNIT_SUMS = sums_schema((*SLICE_KEY, "figure", "label", "cluster"), MOMENTS)
 
 
 @dataclass(frozen=True)
 class ScoringPlan:
     profile: Profile
     by: tuple[tuple[str, ...], ...] = (("lang",),)
-    slice_columns: tuple[str, ...] = ()  # the user's own; the manifest calls them by0, by1...
+    slice_columns: tuple[str, ...] = ()  # the user's own
     ranges: dict[str, tuple[float, ...]] = field(default_factory=dict)
     keywords: tuple[str, ...] = ()
+    max_confusions: int = 0  # for each system and op; 0 keeps all
     timed: bool = False
     tolerances: tuple[int, ...] = (100,)
     ms_per_unit: tuple[float, float] = (1000.0, 1000.0)  # of the reference and the hypothesis
     word_table: bool = False
     joined: bool = False  # the sides came from different inputs
+    measures: tuple[str, ...] = ()
+    speakers: bool = False
+    collar: float = 5.0  # seconds
 
     @property
     def headline_tolerance(self) -> int:
         """The one that tables with a row for each utterance, system or slice show."""
         return min(self.tolerances, key=lambda tolerance: (abs(tolerance - 100), tolerance))
 
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        return [metric for kind in METRICS if (metric := kind(self)).is_on]
+
+    @property
+    def together(self) -> tuple[str, ...]:
+        """Rows that agree in these columns must reach the scoring function in one batch, one after another."""
+        return ("dataset", "system", "recording") * any(metric.needs_whole_recordings for metric in self.metrics)
+
     def row_tables(self) -> dict[str, pa.Schema]:
-        return {"utterances": UTTERANCES, "rejects": REJECTS} | ({"words": WORDS} if self.word_table else {})
+        own = {name: schema for metric in self.metrics for name, schema in metric.row_tables.items()}
+        return {"utterances": UTTERANCES, "rejects": REJECTS} | own
 
     def sum_tables(self) -> dict[str, pa.Schema]:
-        """In these, the string columns are keys and the others add."""
-        totals = (*ROW_COUNTS, *COUNTS, *HAN_COUNTS, *FLAGS, *timing_sum_names(self.tolerances) * self.timed)
-        return {
-            "totals": sums_schema(SLICE_KEY, totals),
-            "units": UNIT_SUMS,
-            "histogram": sums_schema((*SLICE_KEY, "error_ms"), ("count",)),
-            "confusions": sums_schema(("system", "op", "ref_token", "hyp_token"), ("count",)),
-            "keywords": sums_schema(("system", "keyword"), KEYWORD_COUNTS),
-            "references": sums_schema(("system", "dataset"), ("rows", "digest", *CLOCK_SUMS)),
-        }
+        counts = ("unmatched", "rejected", *(name for metric in self.metrics for name in metric.counts))
+        own = {name: schema for metric in self.metrics for name, schema in metric.sum_tables.items()}
+        return {"totals": sums_schema(SLICE_KEY, counts), "units": UNIT_SUMS} | own
+
+    def largest(self) -> dict[str, Largest]:
+        return {name: wanted for metric in self.metrics for name, wanted in metric.largest.items()}

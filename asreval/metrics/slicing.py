@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.support.arrays import Array, run_starts, strings, to_arrow, to_numpy
+from asreval.metrics.columns import SLICE_KEY
+from asreval.support.arrays import Array, one_chunk, run_starts, strings, to_arrow, to_numpy
 from asreval.support.values import filled, null_if_empty
 
 ALL = "all"
@@ -25,6 +26,17 @@ def all_slices(by: Sequence[Sequence[str]], binned: Iterable[str], has_dataset: 
     slices = [("lang",), *[("dataset",)] * has_dataset, *map(tuple, by)]
     slices += [(name,) for name in binned if not any(name in crossed for crossed in by)]
     return tuple(dict.fromkeys(slices))
+
+
+def places_in(table: pa.Table, other: pa.Table, keys: Sequence[str] = SLICE_KEY) -> pa.Array:
+    """For each row of `table`, the row of `other` with its key, or null."""
+    own, theirs = (pc.binary_join_element_wise(*(t[key] for key in keys), strings(["\0\1"])[0]) for t in (table, other))
+    return one_chunk(pc.index_in(own, value_set=one_chunk(theirs)))
+
+
+def is_overall(table: pa.Table) -> Array:
+    marks = pc.and_(*(pc.equal(table[key], strings([ALL])[0]) for key in ("slice", "value")))
+    return to_numpy(one_chunk(marks.cast(pa.int8())), np.int8) > 0
 
 
 def range_labels(values: Array, edges: Sequence[float]) -> pa.Array:
@@ -48,6 +60,10 @@ class Coded:
 
     def at(self, rows: Array) -> pa.Array:
         return self.values.take(to_arrow(self.codes[rows]))
+
+    def of_entries(self, rows: Array) -> "Coded":
+        """For things found in rows, such as keywords; `rows` has the row of each."""
+        return Coded(self.codes[rows], self.values)
 
 
 class Groups:
@@ -85,11 +101,18 @@ class Slice:
     name: str
     system: Coded
     value: Coded
+    label: Coded | None = None
+
+    def of_entries(self, rows: Array, label: Coded) -> "Slice":
+        """For things found in rows, such as entities, which are grouped by their labels too."""
+        return Slice(self.name, self.system.of_entries(rows), self.value.of_entries(rows), label)
 
     @property
     def codes(self) -> Array:
-        return self.system.codes * len(self.value.values) + self.value.codes
+        codes = self.system.codes * len(self.value.values) + self.value.codes
+        return codes * len(self.label.values) + self.label.codes if self.label else codes
 
     def keys(self, rows: Array) -> dict[str, pa.Array]:
         name = strings([self.name]).take(to_arrow(np.zeros(len(rows), np.int32)))
-        return {"system": self.system.at(rows), "slice": name, "value": self.value.at(rows)}
+        keys = {"system": self.system.at(rows), "slice": name, "value": self.value.at(rows)}
+        return keys | {"label": self.label.at(rows)} if self.label else keys

@@ -18,7 +18,8 @@ from asreval.inputs.options import ReadOptions
 from asreval.metrics.batch import score_batch
 from asreval.metrics.outputs import ScoringPlan
 from asreval.metrics.slicing import all_slices
-from asreval.run import checks
+from asreval.run.checks import check_rows
+from asreval.metrics.references import fingerprints
 from asreval.run.engine_choice import engine_for, given_inputs
 from asreval.run.manifest import Manifest, build_manifest
 from asreval.run.results import Results
@@ -28,7 +29,7 @@ from asreval.support.arrays import build_table, strings, to_arrow
 from asreval.support.errors import AsrevalError, UsageError
 from asreval.support.storage import Location, list_files
 from asreval.tables.commit import staged_run
-from asreval.tables.figures import figure_tables, in_order, keyword_table
+from asreval.tables.figures import report_tables
 from asreval.tables.intervals import merged_moments
 from asreval.tables.schemas import SCHEMA_VERSION, SCHEMAS
 from asreval.tables.store import open_run
@@ -46,12 +47,15 @@ def run(settings: Settings) -> Results:
         staged = stack.enter_context(staged_run(out, run_id, settings.overwrite)) if out else None
         manifest = build_manifest(engine, settings)
         plan = _plan(engine, settings, manifest)
-        pruning = {"confusions": partial(_most_frequent, settings.max_confusions)}
-        outputs = Outputs(plan.row_tables(), plan.sum_tables(), pruning)
-        frames = engine.split(manifest.frame, partial(score_batch, plan), outputs, staged.folder if staged else None)
-        tables = _report_tables(settings, manifest, plan, frames)
+        outputs = Outputs(plan.row_tables(), plan.sum_tables())
+        given = manifest.frame.together(plan.together) if plan.together else manifest.frame
+        frames = engine.split(given, partial(score_batch, plan), outputs, staged.folder if staged else None)
+        sums = _collected_sums(plan, frames)
+        check_rows(manifest, sums["totals"], frames["rejects"], settings.max_rejects)
+        date = settings.date or datetime.datetime.now(datetime.UTC).date()
+        tables, notes = report_tables(plan, date, sums, merged_moments(frames["units"]))
         failures = _compare(settings, plan, gate, frames["utterances"], tables)
-        tables["runs"] = _record(settings, engine, manifest, tables, time.monotonic() - started)
+        tables["runs"] = _record(settings, engine, manifest, tables["summary"], sums["references"], notes, started)
         if staged:
             for name in outputs.rows:
                 rows = tables["runs"]["rows_scored"][0].as_py() if name == "utterances" else None
@@ -77,11 +81,15 @@ def _plan(engine: Engine, settings: Settings, manifest: Manifest) -> ScoringPlan
         slice_columns=manifest.slice_columns,
         ranges=manifest.ranges,
         keywords=_read_terms(engine.locate(terms), settings.read_options) if isinstance(terms, str) else terms,
+        max_confusions=settings.max_confusions,
         timed=manifest.has("ref_words") and not settings.ignore_times,
         tolerances=tuple(sorted(set(settings.tolerance_ms))),
         ms_per_unit=(MS_PER_UNIT[settings.ref_time_unit], MS_PER_UNIT[settings.hyp_time_unit]),
         word_table=settings.word_table,
         joined=bool(manifest.hypotheses),
+        measures=settings.measure,
+        speakers=settings.speakers,
+        collar=settings.collar,
     )
 
 
@@ -92,48 +100,11 @@ def _read_terms(location: Location, options: ReadOptions) -> tuple[str, ...]:
     return tuple(dict.fromkeys(term for line in lines if (term := line.strip())))
 
 
-def _report_tables(
-    settings: Settings, manifest: Manifest, plan: ScoringPlan, frames: dict[str, Frame]
-) -> dict[str, pa.Table]:
-    references = frames["references"].collect()
-    date = settings.date or datetime.datetime.now(datetime.UTC).date()
-    totals, histogram, moments = (
-        frames["totals"].collect(),
-        frames["histogram"].collect(),
-        merged_moments(frames["units"]),
-    )
-    tables = figure_tables(plan, date, totals, moments, histogram, checks.have_same_references(references))
-    _check_rows(settings, manifest, tables["summary"].to_pylist(), frames["rejects"])
-    checks.check_clocks(references)
-    confusions = _most_frequent(settings.max_confusions, frames["confusions"])
-    return tables | {
-        "confusions": in_order(confusions.collect(), "system", "-count", "op", "ref_token", "hyp_token"),
-        "keywords": keyword_table(frames["keywords"].collect()),
-        "references": references,
-    }
-
-
-def _most_frequent(limit: int, confusions: Frame) -> Frame:
-    return confusions.top(("system", "op"), "count", limit) if limit else confusions
-
-
-def _check_rows(settings: Settings, manifest: Manifest, summary: list[dict], rejects: Frame) -> None:
-    if not summary:
-        raise AsrevalError("the input has no rows")
-    for row in summary:
-        if row["unmatched"] == manifest.hypotheses.get(row["system"]):
-            raise AsrevalError(
-                f"system {row['system']!r} has no id in common with the references. Reference ids: "
-                f"{manifest.example_ids('ref')}. Hypothesis ids: {manifest.example_ids('hyp')}"
-            )
-    rejected, scored = (sum(row[name] for row in summary) for name in ("rejected", "utterances"))
-    if rejected > settings.max_rejects * (rejected + scored) or not scored:
-        examples = rejects.select(keep("reason", "utt_id")).top(["reason"], "utt_id", 2).collect().to_pylist()
-        shown = "; ".join(f"{row['utt_id']!r}: {row['reason']}" for row in examples if row["reason"].startswith("ref"))
-        raise AsrevalError(
-            f"{manifest.name}: {rejected} of {rejected + scored} references cannot be scored ({shown}). "
-            f"The limit is a share of {settings.max_rejects:g}; --max-rejects moves it"
-        )
+def _collected_sums(plan: ScoringPlan, frames: dict[str, Frame]) -> dict[str, pa.Table]:
+    """`units` has a row for each speaker or recording, and so stays with the engine."""
+    wanted = {name: frames[name] for name in plan.sum_tables() if name != "units"}
+    wanted |= {name: frames[name].top(*largest) for name, largest in plan.largest().items()}
+    return {name: frame.collect() for name, frame in wanted.items()}
 
 
 def _compare(
@@ -162,11 +133,11 @@ def _compare(
 
 
 def _record(
-    settings: Settings, engine: Engine, manifest: Manifest, tables: dict[str, pa.Table], seconds: float
+    settings: Settings, engine: Engine, manifest: Manifest, summary: pa.Table, references: pa.Table, notes: list[str], started: float
 ) -> pa.Table:
-    record, summary = settings.as_record(), tables["summary"].to_pylist()
-    scored = sum(row["utterances"] for row in summary)
-    rejected = sum(row["rejected"] + row["unmatched"] for row in summary)
+    record = settings.as_record()
+    scored = sum(summary["utterances"].to_pylist())
+    rejected = sum(summary["rejected"].to_pylist() + summary["unmatched"].to_pylist())
     as_json = partial(json.dumps, ensure_ascii=False)
     texts = {
         "profile": settings.profile.name,
@@ -177,7 +148,8 @@ def _record(
         "inputs": as_json({name: record[name] for name in ("manifests", "ref", "hyp", "metadata") if record[name]}),
         "settings": as_json(record),
         "labels": as_json(record["label"]),
-        "fingerprints": as_json(checks.fingerprints(tables["references"])),
+        "fingerprints": as_json(fingerprints(references)),
+        "notes": as_json(notes),
     }
     numbers = {
         "time": time.time_ns() // 1000,
@@ -185,8 +157,8 @@ def _record(
         "rows_read": scored + rejected,
         "rows_scored": scored,
         "rows_rejected": rejected,
-        "seconds": seconds,
+        "seconds": time.monotonic() - started,
     }
     columns = {name: strings([text]) for name, text in texts.items()}
     columns |= {name: to_arrow(np.array([number])) for name, number in numbers.items()}
-    return build_table(SCHEMAS["runs"], columns | {"date": tables["summary"]["date"].slice(0, 1)}, 1)
+    return build_table(SCHEMAS["runs"], columns | {"date": summary["date"].slice(0, 1)}, 1)

@@ -185,3 +185,8 @@ def numeric_columns(table: pa.Table) -> dict[str, Array]:
     """The int64 columns, with 0 for null."""
     names = [field.name for field in table.schema if field.type == pa.int64()]
     return {name: to_numpy(one_chunk(table[name]), np.int64) for name in names}
+
+
+def in_order(table: pa.Table, *keys: str) -> pa.Table:
+    """Sorted; a minus before a name is for descending order."""
+    return table.sort_by([(key.lstrip("-"), "descending" if key[0] == "-" else "ascending") for key in keys])

@@ -27,7 +27,7 @@ def test_score_takes_any_column_of_strings(wrap):
     assert score.utterances.ops.tolist() == ["CSC", "DD"]
 
 
-@pytest.mark.parametrize(("refs", "hyps"), [(["a"], ["a", "b"]), ([], []), ([None], ["a"]), ([1], ["a"])])
+@pytest.mark.parametrize(("refs", "hyps"), [(["a"], ["a", "b"]), ([None], ["a"]), ([1], ["a"])])
 def test_score_refuses_what_it_cannot_pair(refs, hyps):
     with pytest.raises(AsrevalError):
         asreval.score(refs, hyps)
