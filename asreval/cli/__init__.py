@@ -1,14 +1,17 @@
 """The command line."""
 
-import argparse
 import gc
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
 
 from asreval import __version__
+from asreval.cli.parser import Parser
 from asreval.support.errors import AsrevalError, UsageError
 
 # Each has a module in `asreval.cli` with `add_arguments` and `main`, imported only when it is used.
@@ -23,28 +26,21 @@ COMMANDS = {
     "check": "find where references break the annotation rules",
     "convert": "write any input format as a Parquet manifest",
 }
-_FAILED, _BAD_USAGE, _INTERRUPTED = 1, 2, 130
+_FAILED, _BAD_USAGE, _KILLED = 1, 2, 128  # the last is added to the signal's number
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    parser = argparse.ArgumentParser("asreval", description="Score speech recognition: CER, WER, SER and word times.")
+    parser = Parser("asreval", description="Score speech recognition: CER, WER, SER and word times.")
     parser.add_argument("--version", action="version", version=f"asreval {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     parsers = {name: commands.add_parser(name, help=text, description=text) for name, text in COMMANDS.items()}
     if not arguments or arguments[0] not in COMMANDS:
-        # Only a plain first word is echoed in the error, since a later one may hold a password.
-        parser.parse_args([word.partition("=")[0].partition(":")[0] for word in arguments[:1]])
+        parser.parse_args(arguments[:1])
         parser.error("the command comes first")
-    command = _import_quickly(f"asreval.cli.{arguments[0]}")
-    parser = parsers[arguments[0]]
-    command.add_arguments(parser)
-    # Inputs may stand between the options, but that way of parsing mishandles `--`.
-    parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
     try:
-        status = command.main(parse(arguments[1:]))
-        sys.stdout.flush()
-        return status
+        with _terminated_gently():
+            return _run(arguments[0], parsers[arguments[0]], arguments[1:])
     except BrokenPipeError:  # as when piped into `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _FAILED
@@ -54,8 +50,39 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         print(f"asreval: {printable(' '.join(without_credentials(str(error)).splitlines()))}", file=sys.stderr)
         return _BAD_USAGE if isinstance(error, UsageError) else _FAILED
-    except KeyboardInterrupt:
-        return _INTERRUPTED
+    except KeyboardInterrupt as stop:
+        cause = signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT
+        print(f"asreval: stopped by {cause.name} before it had finished", file=sys.stderr)
+        return _KILLED + cause
+
+
+def _run(name: str, parser: Parser, arguments: list[str]) -> int:
+    command = _import_quickly(f"asreval.cli.{name}")
+    command.add_arguments(parser)
+    # Inputs may stand between the options, but that way of parsing mishandles `--`.
+    parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
+    status = command.main(parse(arguments))
+    sys.stdout.flush()
+    return status
+
+
+class _Terminated(KeyboardInterrupt):
+    """A scheduler's SIGTERM unwinds a run as Ctrl-C does, so that its workers and staged files go."""
+
+
+@contextmanager
+def _terminated_gently() -> Iterator[None]:
+    def terminate(number: int, frame: object) -> None:
+        raise _Terminated
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
 
 
 def _import_quickly(name: str) -> ModuleType:

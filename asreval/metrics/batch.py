@@ -139,8 +139,8 @@ def _tallied(scored: Scored, measured: list[Measured]) -> Iterator[_Found]:
     for metric, found in zip(scored.plan.metrics, measured, strict=True):
         figures = counts | metric.rates(counts) | found.columns
         utterances |= {column.name: figures[column.name] for column in metric.utterance_columns}
-        for name, ratio in metric.ratios(counts).items():
-            yield from (("units", part) for part in tallies.uncertainty(labels.slices, labels.cluster, *ratio, name))
+        for name, x, y, _ in metric.ratios(counts):
+            yield from (("units", part) for part in tallies.uncertainty(labels.slices, labels.cluster, x, y, name))
         yield from found.tables
     yield "utterances", utterances
     yield from (("totals", part) for part in tallies.totals(labels.slices, counts))

@@ -78,5 +78,3 @@ def _check(row: dict) -> None:
                 f"from the utterance's. Name the column with each utterance's start in --{earlier}-offset COLUMN, "
                 "or use --ignore-times"
             )
-
-

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.metrics.columns import COUNT, RATE, TEXT, Sums, columns
-from asreval.metrics.metric import Measured, Metric
+from asreval.metrics.metric import Measured, Metric, Ratio
 from asreval.metrics.rates import error_rates, precision_recall
 from asreval.metrics.scored import Scored
 from asreval.support.arrays import Array, bytes_of, is_valid, ratio
@@ -57,8 +57,8 @@ class Errors(Metric):
             **precision_recall("match_", sums["hits"], sums["hyp_tokens"], sums["ref_tokens"]),
         }
 
-    def ratios(self, counts: Sums) -> dict[str, tuple[Array, Array]]:
-        return {"wer": (counts["errors"], counts["ref_tokens"])}
+    def ratios(self, counts: Sums) -> list[Ratio]:
+        return [Ratio("wer", counts["errors"], counts["ref_tokens"])]
 
 
 def _readable(texts: pa.Array) -> pa.Array:

@@ -62,5 +62,3 @@ def _loops(side: Tokenized, rows: Array, surplus: Array) -> Array:
         starts = starts[repeats[needed - 1 :] - starts == needed - 1]
         looping[of_row[starts[of_row[starts] == of_row[starts + period]]]] = True
     return looping
-
-

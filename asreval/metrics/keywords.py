@@ -13,9 +13,8 @@ from asreval.metrics.columns import COUNT, RATE, TEXT, columns, sums_schema
 from asreval.metrics.metric import Gathered, Measured, Metric, Report
 from asreval.metrics.rates import precision_recall
 from asreval.metrics.scored import Scored
-from asreval.support.arrays import build_table, in_order, numeric_columns, ratio
 from asreval.metrics.sounds import are_homophones
-from asreval.support.arrays import Array, is_among, strings, to_arrow
+from asreval.support.arrays import Array, build_table, in_order, is_among, numeric_columns, ratio, strings, to_arrow
 from asreval.text.forms import Kind
 from asreval.text.languages.codes import UNKNOWN
 from asreval.text.tokens import ROW_END
@@ -188,6 +187,4 @@ def _occurrences(compared: Compared, trie: _Trie, term_rows: Array | None) -> Oc
     order = tracked.argsort()
     wanted = is_among(keys, tracked[order])
     labels = trie.labels.take(to_arrow(order[tracked[order].searchsorted(keys[wanted])]))
-    return Occurrences(
-        rows[wanted], labels, {name: count[wanted] for name, count in zip(_COUNTS, counts, strict=True)}
-    )
+    return Occurrences(rows[wanted], labels, {name: count[wanted] for name, count in zip(_COUNTS, counts, strict=True)})

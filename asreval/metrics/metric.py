@@ -23,13 +23,22 @@ class Measured:
     tables: list[tuple[str, Columns]] = field(default_factory=list)  # rows of the metric's own tables
 
 
+class Ratio(NamedTuple):
+    """A rate that gets an interval, as NAME_low and NAME_high."""
+
+    name: str
+    numerator: Array
+    denominator: Array
+    is_share: bool = False  # it cannot exceed 1
+
+
 @dataclass(frozen=True)
 class Gathered:
     """The sums of a whole run."""
 
     totals: pa.Table  # every metric's counts, for each system and slice
     tables: Mapping[str, pa.Table]  # the metrics' own tables of sums
-    interval: Callable[[str, pa.Table], tuple[Array, Array]]  # of a figure, for a table's slices and labels
+    interval: Callable[[Ratio, pa.Table], tuple[Array, Array]]  # for each of a table's slices and labels
 
 
 @dataclass
@@ -94,9 +103,8 @@ class Metric:
         """From the counts of one row or of many. A rate is NaN where it has nothing to divide by."""
         return {}
 
-    def ratios(self, counts: Sums) -> dict[str, tuple[Array, Array]]:
-        """The numerator and denominator of each rate that gets an interval, as NAME_low and NAME_high."""
-        return {}
+    def ratios(self, counts: Sums) -> list[Ratio]:
+        return []
 
     def report(self, gathered: Gathered) -> Report:
         return Report()

@@ -96,4 +96,3 @@ class Spans:
         iou[(start.hyp == NO_TIME) | (end.hyp == NO_TIME)] = 0.0
         iou[(start.ref == NO_TIME) | (end.ref == NO_TIME)] = np.nan
         return iou
-

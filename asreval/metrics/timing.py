@@ -99,7 +99,9 @@ class Timing(Metric):
             **_percentiles(rows, np.abs(errors), counts, size),
             "tolerance_ms": np.full(size, self.plan.headline_tolerance),
         }
-        bins = build_table(_HISTOGRAM, {"system": histogram["system"], "error_ms": errors, "count": counts}, len(errors))
+        bins = build_table(
+            _HISTOGRAM, {"system": histogram["system"], "error_ms": errors, "count": counts}, len(errors)
+        )
         tables = {
             "timing": in_order(pa.concat_tables(self._by_tolerance(totals, blank)), *SLICE_KEY, "tolerance_ms"),
             "timing_histogram": in_order(bins.filter(to_arrow(is_overall(histogram))), "system", "error_ms"),
@@ -132,7 +134,7 @@ def _sums(timed: TimedRows, tolerances: tuple[int, ...]) -> dict[str, Array]:
     judged = (spans.edges["start"].ref != NO_TIME) | (spans.edges["end"].ref != NO_TIME)
     has_its_times = judged.copy()
     worst = np.zeros(len(judged), np.int64)
-    sums = {}
+    sums: dict[str, Array] = {}
     for name, edge in spans.edges.items():
         has_its_times &= (edge.ref == NO_TIME) | (edge.hyp != NO_TIME)
         worst = np.maximum(worst, np.abs(edge.error) * (edge.ref != NO_TIME))
@@ -176,7 +178,10 @@ def _histogram(slices: list[Slice], spans: Spans) -> Iterator[Columns]:
     for part in slices:
         _, first, codes = np.unique(part.codes, return_index=True, return_inverse=True)
         keys, counts = arrays.value_counts(codes[rows] * width + (errors - lowest))
-        yield part.keys(first[keys // width]) | {"error_ms": to_arrow(keys % width + lowest).cast(TEXT), "count": counts}
+        yield part.keys(first[keys // width]) | {
+            "error_ms": to_arrow(keys % width + lowest).cast(TEXT),
+            "count": counts,
+        }
 
 
 def _percentiles(rows: Array, errors: Array, counts: Array, size: int) -> dict[str, Array]:

@@ -12,14 +12,14 @@ import numpy as np
 import pyarrow as pa
 
 from asreval import __version__
-from asreval.engines.frames import Engine, Frame, Outputs, keep
+from asreval.engines.frames import Engine, Frame, Outputs
 from asreval.gate.comparisons import Gate, comparison_table, pair_with_baseline
 from asreval.inputs.options import ReadOptions
 from asreval.metrics.batch import score_batch
 from asreval.metrics.outputs import ScoringPlan
+from asreval.metrics.references import fingerprints
 from asreval.metrics.slicing import all_slices
 from asreval.run.checks import check_rows
-from asreval.metrics.references import fingerprints
 from asreval.run.engine_choice import engine_for, given_inputs
 from asreval.run.manifest import Manifest, build_manifest
 from asreval.run.results import Results
@@ -133,7 +133,13 @@ def _compare(
 
 
 def _record(
-    settings: Settings, engine: Engine, manifest: Manifest, summary: pa.Table, references: pa.Table, notes: list[str], started: float
+    settings: Settings,
+    engine: Engine,
+    manifest: Manifest,
+    summary: pa.Table,
+    references: pa.Table,
+    notes: list[str],
+    started: float,
 ) -> pa.Table:
     record = settings.as_record()
     scored = sum(summary["utterances"].to_pylist())

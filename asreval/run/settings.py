@@ -61,6 +61,8 @@ def _pairs(parse: Callable[[Any], Any], keys: tuple[str, ...] = ()) -> Callable[
         )
         if any(len(pair) != 2 or not pair[0] for pair in pairs):
             raise ValueError("expected KEY=VALUE")
+        if clashing := [key for key, item in pairs if dict(pairs)[key] != item]:
+            raise ValueError(f"{clashing[0]} is given twice")
         return {_one_of(*keys)(key) if keys else key: parse(item) for key, item in pairs}
 
     return parse_all
@@ -81,7 +83,16 @@ def _inputs(value: Any) -> tuple[tuple[str | None, Any], ...]:
         return tuple(
             (str(name), os.fspath(data) if isinstance(data, os.PathLike) else data) for name, data in value.items()
         )
-    return _each(named)(value)
+    are_rows = isinstance(value, list) and isinstance(value[0], Mapping) and not _is_columnar(value[0])
+    return ((None, value),) if are_rows else _each(named)(value)
+
+
+def _is_columnar(data: Mapping[str, Any]) -> bool:
+    """Whether a dict is a table of its own, and not one row."""
+    return all(
+        isinstance(column, list | tuple) and not any(isinstance(item, Mapping) for item in column)
+        for column in data.values()
+    )
 
 
 def _data(value: Any) -> Any:
@@ -224,7 +235,9 @@ _PLURALS = {"columns": "column", "labels": "label"}
 
 def load_settings(given: Mapping[str, Any], config: "str | os.PathLike[str] | None" = None) -> Settings:
     """What is `given` wins over the config file; None is not given."""
-    values = _parsed(read_toml(config), f"{config}: ") if config else {}
+    saved = read_toml(config) if config else {}
+    saved.pop("compare", None)  # that command's own table
+    values = _parsed(saved, f"{config}: ")
     overrides = _parsed(given, "")
     if overrides.keys() & {"manifests"}:
         values = {name: value for name, value in values.items() if name not in ("ref", "hyp")}
@@ -251,5 +264,5 @@ def _parsed(values: Mapping[str, Any], source: str) -> dict[str, Any]:
         try:
             parsed[name] = OPTIONS[name]["parse"](value)
         except (ValueError, TypeError, AttributeError, OverflowError) as error:
-            raise UsageError(f"{source}bad {key.replace('_', '-')} {value!r}: {error}") from None
+            raise UsageError(without_credentials(f"{source}bad {key.replace('_', '-')} {value!r}: {error}")) from None
     return parsed

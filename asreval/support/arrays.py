@@ -169,6 +169,8 @@ def ratio(numerator: Array, denominator: Array) -> Array:
 
 def build_table(schema: pa.Schema, columns: Mapping[str, Any], size: int) -> pa.Table:
     """A table from NumPy and Arrow columns. NaN, and any column that is not given, becomes null."""
+    if unknown := columns.keys() - set(schema.names):
+        raise KeyError(f"the schema has no column {min(unknown)!r}")
 
     def column(field: pa.Field) -> pa.Array:
         values = columns.get(field.name)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.metrics.columns import SLICE_KEY, Columns
-from asreval.metrics.metric import Gathered, Report
+from asreval.metrics.metric import Gathered, Ratio
 from asreval.metrics.outputs import ScoringPlan
 from asreval.metrics.references import have_same_references
 from asreval.metrics.slicing import is_overall, places_in
@@ -33,8 +33,8 @@ def report_tables(
     }
     for metric, report in zip(plan.metrics, reports, strict=True):
         found = counts | metric.rates(counts)
-        for name in metric.ratios(counts):
-            found[f"{name}_low"], found[f"{name}_high"] = gathered.interval(name, totals)
+        for ratio in metric.ratios(counts):
+            found[f"{ratio.name}_low"], found[f"{ratio.name}_high"] = gathered.interval(ratio, totals)
         found |= report.columns
         figures |= {column.name: found[column.name] for column in metric.summary_columns}
     same = np.full(size, have_same_references(sums["references"]))
@@ -56,5 +56,5 @@ def _estimate(moments: pa.Table, figure: str, table: pa.Table) -> Estimate:
     return Estimate.of(numeric_columns(own.take(places_in(table, own, keys))))
 
 
-def _interval(moments: pa.Table, figure: str, table: pa.Table) -> tuple[Array, Array]:
-    return _estimate(moments, figure, table).rate_interval()
+def _interval(moments: pa.Table, ratio: Ratio, table: pa.Table) -> tuple[Array, Array]:
+    return _estimate(moments, ratio.name, table).rate_interval(bounded=ratio.is_share)
