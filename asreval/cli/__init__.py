@@ -12,6 +12,7 @@ from types import ModuleType
 
 from asreval import __version__
 from asreval.cli.parser import Parser
+from asreval.cli.process import Terminated, import_quickly, terminated_gently
 from asreval.support.errors import AsrevalError, UsageError
 
 # Each has a module in `asreval.cli` with `add_arguments` and `main`, imported only when it is used.
@@ -39,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.parse_args(arguments[:1])
         parser.error("the command comes first")
     try:
-        with _terminated_gently():
+        with terminated_gently():
             return _run(arguments[0], parsers[arguments[0]], arguments[1:])
     except BrokenPipeError:  # as when piped into `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -51,73 +52,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"asreval: {printable(' '.join(without_credentials(str(error)).splitlines()))}", file=sys.stderr)
         return _BAD_USAGE if isinstance(error, UsageError) else _FAILED
     except KeyboardInterrupt as stop:
-        cause = signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT
+        cause = signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT
         print(f"asreval: stopped by {cause.name} before it had finished", file=sys.stderr)
         return _KILLED + cause
 
 
 def _run(name: str, parser: Parser, arguments: list[str]) -> int:
-    command = _import_quickly(f"asreval.cli.{name}")
+    command = import_quickly(f"asreval.cli.{name}")
     command.add_arguments(parser)
     # Inputs may stand between the options, but that way of parsing mishandles `--`.
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
     status = command.main(parse(arguments))
     sys.stdout.flush()
     return status
-
-
-class _Terminated(KeyboardInterrupt):
-    """A scheduler's SIGTERM unwinds a run as Ctrl-C does, so that its workers and staged files go."""
-
-
-@contextmanager
-def _terminated_gently() -> Iterator[None]:
-    def terminate(number: int, frame: object) -> None:
-        raise _Terminated
-
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, terminate)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
-
-
-def _import_quickly(name: str) -> ModuleType:
-    if "numpy" in sys.modules:  # this process is someone else's
-        return import_module(name)
-    # BLAS threads take time to start, and the collector to walk new modules. Neither has work here.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Arrow's own allocator keeps handing memory back, and the system is slow to hand it out again.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    os.environ.setdefault("PYPINYIN_NO_PHRASES", "1")  # only single characters are looked up
-    gc.disable()
-    _keep_pandas_out()
-    module = import_module(name)
-    gc.freeze()
-    gc.set_threshold(100_000)
-    gc.enable()
-    return module
-
-
-def _keep_pandas_out() -> None:
-    """Arrow imports pandas to see whether a value is a Series, which takes longer than scoring a test set.
-
-    No command passes it one, so it is shown once that there is no pandas. Spark can still import it later.
-    """
-    import pyarrow
-
-    sys.meta_path.insert(0, _NoPandas)
-    try:
-        pyarrow.scalar(0)
-    finally:
-        sys.meta_path.remove(_NoPandas)
-
-
-class _NoPandas:
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas":
-            raise ImportError(name)

@@ -97,7 +97,7 @@ def _read_side(plan: ScoringPlan, scorer: Scorer, rows: Rows, side: str, languag
     given, invalid = rows.text(side)
     if not plan.timed and not (f"{side}_words" in rows and given.null_count):
         return _Side(given, invalid)
-    words = rows.words(side, plan.ms_per_unit[side == "hyp"])
+    words = rows.words(side)
     joined = words.joined()
     absent = ~is_valid(given) & (invalid | ~words.given)
     text = null_unless(~absent, joined[0] if given.null_count == len(given) else pc.coalesce(given, joined[0]))

@@ -70,10 +70,10 @@ class Labels:
     def _own(self) -> dict[str, pa.Array]:
         """The user's columns to slice by."""
         labels = {}
-        for index, name in enumerate(self.plan.slice_columns):
+        for name in self.plan.slice_columns:
             if name in self.plan.ranges:
-                values = self.ref_tokens.astype(float) if name == LENGTH else self.rows.numbers(f"by{index}")
+                values = self.ref_tokens.astype(float) if name == LENGTH else self.rows.slice_numbers(name)
                 labels[name] = range_labels(values, self.plan.ranges[name])
             else:
-                labels[name] = self.rows.label(f"by{index}")
+                labels[name] = self.rows.slice_labels(name)
         return labels

@@ -51,7 +51,6 @@ class ScoringPlan:
     max_confusions: int = 0  # for each system and op; 0 keeps all
     timed: bool = False
     tolerances: tuple[int, ...] = (100,)
-    ms_per_unit: tuple[float, float] = (1000.0, 1000.0)  # of the reference and the hypothesis
     word_table: bool = False
     joined: bool = False  # the sides came from different inputs
     measures: tuple[str, ...] = ()

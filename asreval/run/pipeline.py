@@ -18,12 +18,11 @@ from asreval.inputs.options import ReadOptions
 from asreval.metrics.batch import score_batch
 from asreval.metrics.outputs import ScoringPlan
 from asreval.metrics.references import fingerprints
-from asreval.metrics.slicing import all_slices
 from asreval.run.checks import check_rows
 from asreval.run.engine_choice import engine_for, given_inputs
 from asreval.run.manifest import Manifest, build_manifest
 from asreval.run.results import Results
-from asreval.run.settings import MS_PER_UNIT, Settings
+from asreval.run.settings import Settings
 from asreval.run.sources import is_spark_frame
 from asreval.support.arrays import build_table, strings, to_arrow
 from asreval.support.errors import AsrevalError, UsageError
@@ -54,6 +53,8 @@ def run(settings: Settings) -> Results:
         check_rows(manifest, sums["totals"], frames["rejects"], settings.max_rejects)
         date = settings.date or datetime.datetime.now(datetime.UTC).date()
         tables, notes = report_tables(plan, date, sums, merged_moments(frames["units"]))
+        if manifest.hyp_names_speakers and not settings.speakers:
+            notes.append("The hypothesis names speakers, and they were not judged; --speakers judges who said what.")
         failures = _compare(settings, plan, gate, frames["utterances"], tables)
         tables["runs"] = _record(settings, engine, manifest, tables["summary"], sums["references"], notes, started)
         if staged:
@@ -77,14 +78,13 @@ def _plan(engine: Engine, settings: Settings, manifest: Manifest) -> ScoringPlan
     terms = settings.keywords or ()
     return ScoringPlan(
         profile=settings.profile,
-        by=all_slices(settings.by, settings.bins, manifest.has_dataset),
+        by=manifest.by,
         slice_columns=manifest.slice_columns,
         ranges=manifest.ranges,
         keywords=_read_terms(engine.locate(terms), settings.read_options) if isinstance(terms, str) else terms,
         max_confusions=settings.max_confusions,
         timed=manifest.has("ref_words") and not settings.ignore_times,
         tolerances=tuple(sorted(set(settings.tolerance_ms))),
-        ms_per_unit=(MS_PER_UNIT[settings.ref_time_unit], MS_PER_UNIT[settings.hyp_time_unit]),
         word_table=settings.word_table,
         joined=bool(manifest.hypotheses),
         measures=settings.measure,

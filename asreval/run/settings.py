@@ -83,16 +83,8 @@ def _inputs(value: Any) -> tuple[tuple[str | None, Any], ...]:
         return tuple(
             (str(name), os.fspath(data) if isinstance(data, os.PathLike) else data) for name, data in value.items()
         )
-    are_rows = isinstance(value, list) and isinstance(value[0], Mapping) and not _is_columnar(value[0])
+    are_rows = isinstance(value, list) and isinstance(value[0], Mapping)
     return ((None, value),) if are_rows else _each(named)(value)
-
-
-def _is_columnar(data: Mapping[str, Any]) -> bool:
-    """Whether a dict is a table of its own, and not one row."""
-    return all(
-        isinstance(column, list | tuple) and not any(isinstance(item, Mapping) for item in column)
-        for column in data.values()
-    )
 
 
 def _data(value: Any) -> Any:
@@ -201,6 +193,10 @@ class Settings:
         _one_of("auto", "local", "spark"), "auto|local|spark", "auto: in process unless the input is large", "auto"
     )
     master: str | None = _option(_text, "URL", "Spark's master, or sc://... for Spark Connect")
+
+    def __post_init__(self) -> None:
+        if "whisper" in self.profile.steps and self.measure:
+            raise UsageError("--measure needs the text as it is written, which the profile whisper rewrites")
 
     @property
     def read_options(self) -> ReadOptions:
