@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from asreval.align.scorer import family_of, scorer_for
+from asreval.align.scorer import scorer_for
 from asreval.support.arrays import strings
-from asreval.text.characters import is_han
 from asreval.text.languages.codes import language_code
+from asreval.text.languages.registry import family_of
 from asreval.text.patterns import Choice, Pattern
 from asreval.text.profiles import STEPS, Profile
 from asreval.text.tokenizer import Tokenized
@@ -47,13 +47,14 @@ def explain_text(text: str, profile: Profile, lang: str | None) -> Explanation:
 
     side = tokenized([text], profile, lang, with_source=True)
     lexicon, written, readings = side.lexicon, text.encode(errors="replace"), []
+    language = lexicon.normalizer.language
     for form_id, start, end in zip(side.forms, *side.source, strict=True) if side.source else ():
         form = lexicon.form_by_id[form_id]
-        languages = sorted(lexicon.normalizer.number_languages, reverse=any(is_han(token[0]) for token in form.tokens))
+        languages = dict.fromkeys([*language.spoken_in(form.tokens), *language.members])
         patterns = [Choice(*form.others, *lexicon.equivalents.get(form.tokens, []))]
         others = [reading for pattern in patterns for reading in _some_readings(pattern, _SHOWN_READINGS)]
-        for index, language in enumerate(languages if form.number and len(form.tokens) < 100 else []):
-            others += _some_readings(form.readings([language]), 2 if index else _SHOWN_READINGS)
+        for index, member in enumerate(languages if form.number and len(form.tokens) < 100 else []):
+            others += _some_readings(form.readings([member]), 2 if index else _SHOWN_READINGS)
         if shown := [" ".join(reading) for reading in dict.fromkeys(others) if reading != form.tokens]:
             readings.append((written[start:end].decode(), shown))
     return Explanation(text, steps[-1][1], steps, readings)

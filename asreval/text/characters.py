@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable
 
-_ONE_TOKEN_EACH = (
+_HAN_AND_KANA = (
     (0x3005, 0x3007),  # 々 〆 〇
     (0x3041, 0x3096),  # hiragana
     (0x309D, 0x309F),
@@ -15,6 +15,10 @@ _ONE_TOKEN_EACH = (
     (0xF900, 0xFAFF),
     (0xFF66, 0xFF9D),  # half-width katakana
     (0x20000, 0x3FFFF),
+)
+_OTHERS_WITHOUT_SPACES = (
+    (0x0E00, 0x109F),  # Thai, Lao, Tibetan, Myanmar
+    (0x1780, 0x17FF),  # Khmer
 )
 _PLAIN = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "`": "'", "−": "-", "‐": "-", "‑": "-", "⁄": "/", "〜": "~"}
 _SAME_CHARACTER = ("<wide>", "<narrow>", "<small>", "<font>", "<noBreak>", "<square>", "<vertical>")
@@ -33,9 +37,18 @@ class CharacterMap(dict[int, str]):
 
 
 def is_han(character: str) -> bool:
-    """True for the scripts in which each character is a token: Han and kana."""
+    """True for Han and kana."""
     code = ord(character)
-    return 0x4E00 <= code <= 0x9FFF or (code >= 0x3005 and any(low <= code <= high for low, high in _ONE_TOKEN_EACH))
+    return 0x4E00 <= code <= 0x9FFF or (code >= 0x3005 and any(low <= code <= high for low, high in _HAN_AND_KANA))
+
+
+def stands_alone(character: str) -> bool:
+    """True for the letters and marks of the scripts that write no spaces between words. Each is a token."""
+    if character < "\u3005":
+        code = ord(character)
+        is_unspaced = code >= 0x0E00 and any(low <= code <= high for low, high in _OTHERS_WITHOUT_SPACES)
+        return is_unspaced and unicodedata.category(character)[0] in "LM"
+    return is_han(character)
 
 
 def is_invisible(character: str) -> bool:
@@ -57,11 +70,9 @@ def half_width(character: str) -> str:
 
 
 def shape(character: str) -> str:
-    """One letter for the role of a character: Han, Letter or digit, Mark, space, ', -, [ or `.` for the rest."""
+    """One letter for the role of a character: Letter or digit, Mark, space, ', -, [ or `.` for the rest."""
     if character.isspace() or character <= " ":
         return " "
-    if is_han(character):
-        return "H"
     if character in "'-":
         return character
     if character in "[]":

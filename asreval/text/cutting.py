@@ -1,4 +1,4 @@
-"""Cutting a column of text into pieces: words and Han characters. This needs no lexicon, so any thread can do it."""
+"""Cutting a column of text into pieces: words and lone characters. This needs no lexicon, so any thread can do it."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,9 @@ ROW_END_BYTES = b"\xc0"  # never part of UTF-8 text
 ROW_ENDING = b" " + ROW_END_BYTES + b" "
 _AFTER_A_ROW, _NOTHING = slices_of(ROW_ENDING, np.array([0, len(ROW_ENDING), len(ROW_ENDING)]))
 _MANY_PIECES = 500
+# By the first two bytes of a character: Thai to Myanmar, Khmer, and kana.
+_IS_UNSPACED = np.zeros(1 << 16, bool)
+_IS_UNSPACED[np.r_[0xE0B8:0xE183, 0xE19E:0xE1A0, 0xE381:0xE384]] = True
 
 
 class Cut(NamedTuple):
@@ -36,13 +39,17 @@ def cut(texts: pa.Array | list[str]) -> Cut:
 
 
 def _piece_bounds(data: Array) -> Array:
-    """Cut after white space and around each common Han character. A piece keeps the space that follows it."""
+    """Cut after white space, and around the common characters that stand alone. A piece keeps the space after it."""
     space = data <= 32
     cuts = np.empty(len(data) + 1, bool)
     np.greater(space[:-1], space[1:], out=cuts[1:-1])
-    if data.max() >= 0xE4:
-        han = (data - np.uint8(0xE4)) < 6
-        cuts[:-1] |= han
-        cuts[3:-1] |= han[:-3] > space[3:]
+    if data.max() >= 0xE0:
+        alone = (data - np.uint8(0xE4)) < 6  # Han
+        others = ((data - np.uint8(0xE0)) < 4).nonzero()[0]
+        pairs = data[others].astype(np.uint16) << 8 | data[others + 1]
+        alone[others] = _IS_UNSPACED.take(pairs)
+        cuts[:-1] |= alone
+        cuts[3:-1] |= alone[:-3] > space[3:]
+        cuts[others[(pairs == 0xE382) & (data[others + 2] - np.uint8(0x99) < 2)]] = False  # kana's voicing marks
     cuts[0] = cuts[-1] = True
     return cuts.nonzero()[0].astype(np.int32)

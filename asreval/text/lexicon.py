@@ -9,14 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.support.arrays import Array, to_numpy
-from asreval.text.common_pieces import CommonPieces
 from asreval.text.cutting import ROW_END_BYTES, Cut
+from asreval.text.flags import Flag
 from asreval.text.forms import Form, Kind, Span
 from asreval.text.growing import GrowingColumns
-from asreval.text.languages.english.words import AMBIGUOUS_FILLERS
+from asreval.text.language import Language
 from asreval.text.normalizer import Normalizer
-from asreval.text.numbers import is_numeral
-from asreval.text.pieces import AFTER_A_WORD, WORD_FLAGS, Flag, piece_flags, plain_words, word_flags
+from asreval.text.pieces import AFTER_A_WORD, WORD_FLAGS, piece_flags, plain_words, word_flags
 from asreval.text.profiles import Profile
 from asreval.text.tokens import ROW_END, Tokens
 
@@ -40,8 +39,9 @@ class _Forms(dict[int, Form]):
 
 
 class Lexicon:
-    def __init__(self, profile: Profile, other_language: str = "") -> None:
-        self.normalizer = Normalizer(profile, other_language)
+    def __init__(self, profile: Profile, family: str = "") -> None:
+        self.normalizer = Normalizer(profile, family)
+        self._language = self.normalizer.language
         self._reads_numbers = "numbers" in profile.steps
         self.pieces = GrowingColumns(first=np.int32, count=np.int32, only=np.int32, flags=np.int16)
         self.spans = GrowingColumns(form=np.int32, start=np.int32, end=np.int32)  # bytes from the piece's start
@@ -49,13 +49,12 @@ class Lexicon:
             first=np.int32, count=np.int32, only=np.int32, kind=np.int8, soft=bool, wants=np.int64, offers=np.int64
         )
         self.form_tokens = GrowingColumns(token=np.int32)
-        self.tokens = Tokens()
+        self.tokens = Tokens(self._language.stands_alone)
         self.has_readings = False
         self.form_by_id = _Forms(self._plain_form)
         self._plain_form_ids: dict[str, int] = {}
         self._piece_ids: dict[bytes, int] = {}
-        self._stretch_ids: dict[str, dict[bytes, int]] = {"en": {}, "zh": {}}
-        self._common = CommonPieces()
+        self._stretch_ids: dict[Language, dict[bytes, int]] = {member: {} for member in self._language.members}
         self.filler_phrases = [phrase for filler in profile.fillers if (phrase := self._phrase(filler))]
         self.equivalents = self._equivalents(profile)
         self.longest_phrase = 2 * max(map(len, self.equivalents), default=0)  # with room for dropped fillers
@@ -63,7 +62,7 @@ class Lexicon:
         # The first cues are the frequent ones and have a bit each; the rest share.
         self._cue_bits = {
             token: 1 << (index if index < 48 else 48 + index % 14)
-            for index, token in enumerate(self.normalizer.cue_words())
+            for index, token in enumerate(dict.fromkeys(self._language.cue_words()))
         }
         self.form_by_id.update({0: Form(()), ROW_END: Form((), Kind.ROW_END)})
         self.form_tokens.append((ROW_END,))
@@ -77,10 +76,11 @@ class Lexicon:
         return self._span_count + self._piece_count
 
     @cached_property
-    def protected_pairs(self) -> Array:
+    def settled_pairs(self) -> Array:
         """The two forms of each word that keeps its ambiguous character, as sorted keys."""
-        words = self.normalizer.chinese.protected if self.normalizer.chinese else ()
-        pairs = [[self.form_id(self.normalizer.word(character)) for character in word] for word in words]
+        pairs = [
+            [self.form_id(self.normalizer.word(character)) for character in word] for word in self._language.settled
+        ]
         return np.sort([first << 32 | second for first, second in pairs])
 
     def _phrase(self, text: str) -> Phrase:
@@ -99,18 +99,25 @@ class Lexicon:
         if text.which is None:
             ids = distinct = self._ids_of(text.distinct.to_pylist())
         else:
-            distinct = self._common.ids(text.distinct, self._ids_of_distinct)
+            distinct = self._ids_of_distinct(text.distinct)
             ids = distinct.take(text.which)
         return ids, int(np.bitwise_or.reduce(self.pieces["flags"].take(distinct)))
 
     def _ids_of_distinct(self, pieces: pa.Array) -> Array:
-        """Pieces that differ only in what the profile ignores are read once."""
+        """Pieces that differ only in what the profile ignores are read once, and plain words in bulk.
+
+        This halves the time to score LibriSpeech's test set, where most of the work is meeting new words.
+        """
         steps, text = self.normalizer.steps, pieces.view(pa.string())
         bare = pc.ascii_rtrim(text, " ")
         if "punctuation" in steps:
             words = pc.ascii_rtrim(text, AFTER_A_WORD + " ")
             bare = pc.if_else(pc.ascii_is_alpha(words), words, bare)
-        distinct = (pc.ascii_lower(bare) if "case" in steps else bare).view(pa.binary()).dictionary_encode()
+        distinct = (
+            (pc.ascii_lower(bare) if "case" in steps and self._language.lowers_ascii else bare)
+            .view(pa.binary())
+            .dictionary_encode()
+        )
         texts = distinct.dictionary.to_pylist()
         if len(texts) >= _MANY_WORDS:
             self._add_plain_words(plain_words(self.normalizer, filterfalse(self._piece_ids.__contains__, texts)))
@@ -140,7 +147,7 @@ class Lexicon:
         known = self._piece_ids.get
         return np.array([known(piece) or self._add_piece(piece) for piece in pieces], np.int32)
 
-    def stretch_ids(self, stretches: list[bytes], language: str) -> list[int]:
+    def stretch_ids(self, stretches: list[bytes], language: Language) -> list[int]:
         """The ids of runs of pieces, each run read together."""
         known = self._stretch_ids[language]
 
@@ -161,9 +168,8 @@ class Lexicon:
             flags = piece_flags(self.normalizer, text)
             # Digits are always read again with their neighbours.
             spans = [] if flags & Flag.DIGIT else self.normalizer.read(text, in_context=False)
-        for form, _, _ in spans:
-            if form.kind == Kind.FILLER and form.others[0][0].casefold() in AMBIGUOUS_FILLERS:
-                flags |= Flag.AMBIGUOUS_WORD
+        if any(self._language.doubts(form) for form, _, _ in spans):
+            flags |= Flag.DOUBTED_WORD
         number = self._piece_ids[piece] = self._store(text, spans, flags)
         return number
 
@@ -198,7 +204,7 @@ class Lexicon:
         wants = self._wants(form) if form.kind or form.others or self._phrase_tokens else 0
         self.has_readings |= bool(wants)
         # A hit on a soft form is no proof of where the two sides correspond.
-        soft = bool(wants) or len(tokens) != 1 or (self._reads_numbers and (tokens == ("and",) or is_numeral(*tokens)))
+        soft = bool(wants) or len(tokens) != 1 or (self._reads_numbers and self._language.is_part_of_numbers(*tokens))
         only = self.tokens.ids[tokens[0]] if len(tokens) == 1 else NOT_ONE
         self.forms.append((first, len(tokens), only, form.kind, soft, wants, offers))
         return form.id

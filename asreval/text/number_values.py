@@ -1,7 +1,7 @@
 """When two stretches that can sound alike must still count as different numbers."""
 
 from asreval.text.forms import Form
-from asreval.text.numbers import is_numeral
+from asreval.text.languages.mixed.tables import numerals
 
 
 def values_differ(ref: list[Form], hyp: list[Form]) -> bool:
@@ -19,7 +19,7 @@ def values_differ(ref: list[Form], hyp: list[Form]) -> bool:
         return not words and significant[0] != significant[1]
     # Words beside a number, such as "dollars" or "half past", carry part of its value.
     if words:
-        return same_digits and values[0] != values[1] and not any(is_numeral(token) for token in words)
+        return same_digits and values[0] != values[1] and not any(token in numerals() for token in words)
     return values[0] != values[1] or (all(currencies) and currencies[0] != currencies[1])
 
 

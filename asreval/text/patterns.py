@@ -23,6 +23,10 @@ Pattern: TypeAlias = "str | tuple[Pattern, ...] | Choice"
 NOTHING: Pattern = ()
 
 
+def either(*options: Pattern) -> Pattern:
+    return options[0] if len(options) == 1 else Choice(*options)
+
+
 def optional(pattern: Pattern) -> Choice:
     """Said by default, and may be left out."""
     return Choice(pattern, NOTHING)

@@ -1,34 +1,12 @@
-"""What a piece of text, a word or a Han character, needs from its neighbours."""
+"""The flags of a piece of text."""
 
 import re
 from collections.abc import Iterable
 from functools import cache
 
 from asreval.text import alternatives
-from asreval.text.characters import is_han
-from asreval.text.languages.english.words import is_drawn_out
+from asreval.text.flags import Flag
 from asreval.text.normalizer import CLOSING_BRACKETS, DIGIT, OPENING_BRACKETS, Normalizer
-from asreval.text.numbers import is_link, is_number_context
-
-
-class Flag:
-    """Plain integers, which are quicker than an enumeration's members."""
-
-    DIGIT = 1
-    NUMBER_CONTEXT = 2
-    HAN = 4
-    LETTERS = 8
-    AMBIGUOUS_HAN = 16
-    AMBIGUOUS_WORD = 32
-    OPENS_TAG = 64
-    CLOSES_TAG = 128
-    OPENS_ALTERNATIVES = 256
-    CLOSES_ALTERNATIVES = 512
-    LINK = 1024
-    ONE_HAN = 2048
-    TEXT = 4096  # anything but a row's end
-    LEADING_POINT = 8192  # .5, whose point is a full stop if it follows a Han character
-
 
 WORD_FLAGS = Flag.TEXT | Flag.LETTERS
 _DEPENDS_ON_MORE = Flag.DIGIT | Flag.LETTERS | Flag.OPENS_TAG  # than one character having it
@@ -38,49 +16,52 @@ _VISIBLE_ASCII = re.compile(b"[!-~]+")
 
 def plain_words(normalizer: Normalizer, pieces: Iterable[bytes]) -> list[str]:
     """Those pieces that no rule touches, once they have lost the case and the punctuation that the profile ignores."""
-    if "lemmas" in normalizer.steps:
+    if not normalizer.language.lowers_ascii:
         return []
-    endings, listed = AFTER_A_WORD.encode(), normalizer.listed_words
+    endings, listed, is_plain = AFTER_A_WORD.encode(), normalizer.listed_words, normalizer.language.is_plain
     if normalizer.steps <= {"case"}:
         return [piece.decode() for piece in filter(_VISIBLE_ASCII.fullmatch, pieces) if piece not in listed]
     return [
         piece.decode()
         for piece in pieces
-        if (word := piece.rstrip(endings).lower()).isalpha() and word not in listed and not is_drawn_out(word)
+        if (word := piece.rstrip(endings).lower()).isalpha() and word not in listed and is_plain(word.decode())
     ]
 
 
 def word_flags(normalizer: Normalizer, word: str) -> int:
     """Of a piece that is just ASCII letters."""
-    word = word.lower()
+    word = normalizer.language.fold_case(word)
     if "numbers" not in normalizer.steps:
         return WORD_FLAGS
-    if is_number_context(word):
+    if normalizer.language.is_number_context(word):
         return WORD_FLAGS | Flag.NUMBER_CONTEXT
-    return WORD_FLAGS | Flag.LINK if is_link(word) else WORD_FLAGS
+    return WORD_FLAGS | Flag.LINK if normalizer.language.is_link(word) else WORD_FLAGS
 
 
 def piece_flags(normalizer: Normalizer, piece: str) -> int:
+    language = normalizer.language
     reads_numbers = "numbers" in normalizer.steps
     text = normalizer.fold(piece).strip()
     if text.isascii() and (word := text.rstrip(AFTER_A_WORD)).isalpha():
         return word_flags(normalizer, word)
     has = 0
     for character in text:
-        has |= _character_flags(character)
+        has |= _character_flags(character) | Flag.ALONE * language.stands_alone(character)
     flags = has & ~_DEPENDS_ON_MORE | Flag.TEXT
-    if has & Flag.HAN:
-        flags |= Flag.ONE_HAN * (len(text) == 1)
+    if has & Flag.ALONE:
+        flags |= Flag.ONE_CHARACTER * (len(text) == 1)
     else:
         flags |= has & Flag.LETTERS
     if reads_numbers:
         flags |= has & Flag.DIGIT
         if text.startswith(".") and DIGIT.match(text, 1):
             flags |= Flag.LEADING_POINT
-        if is_number_context(text.casefold()):
+        if language.is_number_context(word := language.fold_case(text)):
             flags |= Flag.NUMBER_CONTEXT
-    if normalizer.chinese and not normalizer.chinese.ambiguous.isdisjoint(text):
-        flags |= Flag.AMBIGUOUS_HAN
+        elif language.is_link(word):
+            flags |= Flag.LINK
+    if not language.ambiguous.isdisjoint(text):
+        flags |= Flag.AMBIGUOUS_CHARACTER
     if has & Flag.OPENS_TAG and "tags" in normalizer.steps:
         last_opening, last_closing = (max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS))
         flags |= Flag.OPENS_TAG * (last_opening > last_closing)
@@ -91,7 +72,6 @@ def piece_flags(normalizer: Normalizer, piece: str) -> int:
 def _character_flags(character: str) -> int:
     tests = (
         (Flag.DIGIT, DIGIT.match(character)),
-        (Flag.HAN, is_han(character)),
         (Flag.LETTERS, character.isalpha()),
         (Flag.OPENS_TAG, character in OPENING_BRACKETS),
         (Flag.CLOSES_TAG, character in CLOSING_BRACKETS),

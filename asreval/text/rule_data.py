@@ -1,4 +1,4 @@
-"""Word lists and unit tables, which live in `data/`."""
+"""Word lists and unit tables, which lie beside the code that uses them."""
 
 import tomllib
 from functools import cache
@@ -8,4 +8,6 @@ from typing import Any
 
 @cache
 def load(name: str) -> dict[str, Any]:
-    return tomllib.loads((files("asreval.text") / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+    """The TOML file at this path under `asreval/text`, or of this bare name in `data/`."""
+    path = name if "/" in name else f"data/{name}"
+    return tomllib.loads((files("asreval.text") / f"{path}.toml").read_text(encoding="utf-8"))

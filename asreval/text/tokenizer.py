@@ -7,10 +7,10 @@ import numpy as np
 
 from asreval.support.arrays import Array, is_among, merge_intervals, offsets_of, ranges
 from asreval.text.cutting import ROW_ENDING, Cut
+from asreval.text.flags import Flag, Stretches
 from asreval.text.forms import Kind
 from asreval.text.growing import GrowingColumns
 from asreval.text.lexicon import EMPTY_PIECE, NOT_ONE, Lexicon
-from asreval.text.pieces import Flag
 from asreval.text.tokens import ROW_END
 
 FILLERS_IN_A_ROW = 5  # any more are a recognizer's loop, and stay
@@ -18,10 +18,10 @@ _TAG_PIECES = 6
 # A piece with the first flag is read together with up to so many neighbours each way: those before it that have the
 # second, and those after it that have the third.
 _CONTEXTS = (
-    (Flag.DIGIT, Flag.DIGIT | Flag.NUMBER_CONTEXT, Flag.DIGIT | Flag.NUMBER_CONTEXT, 4),
-    (Flag.LEADING_POINT, Flag.HAN, 0, 1),
-    (Flag.AMBIGUOUS_HAN, Flag.HAN, Flag.HAN, 2),
-    (Flag.AMBIGUOUS_WORD, Flag.TEXT, Flag.TEXT, 2),
+    (Flag.DIGIT, Flag.DIGIT | Flag.NUMBER_CONTEXT, Flag.DIGIT | Flag.NUMBER_CONTEXT, 6),
+    (Flag.LEADING_POINT, Flag.ALONE, 0, 1),
+    (Flag.AMBIGUOUS_CHARACTER, Flag.ALONE, Flag.ALONE, 2),
+    (Flag.DOUBTED_WORD, Flag.TEXT, Flag.TEXT, 2),
 )
 _NEEDS_CONTEXT = sum(context[0] for context in _CONTEXTS) | Flag.OPENS_TAG | Flag.OPENS_ALTERNATIVES
 
@@ -115,8 +115,8 @@ def _read_in_context(
     """Replace each stretch of pieces that must be read together by one piece."""
     flags = lexicon.pieces["flags"].take(pieces)
     row_ends = (pieces == ROW_END).nonzero()[0]
-    protected = _in_protected_words(lexicon, pieces, flags) if present & Flag.AMBIGUOUS_HAN else np.zeros(0, int)
-    flags[protected] &= ~Flag.AMBIGUOUS_HAN
+    settled = _in_settled_words(lexicon, pieces, flags) if present & Flag.AMBIGUOUS_CHARACTER else np.zeros(0, int)
+    flags[settled] &= ~Flag.AMBIGUOUS_CHARACTER
     found = [_around(flags, *context) for context in _CONTEXTS if present & context[0]]
     for opens, closes, reach in (
         (Flag.OPENS_TAG, Flag.CLOSES_TAG, _TAG_PIECES),
@@ -130,26 +130,28 @@ def _read_in_context(
     if not found:
         return
     starts, ends = map(np.concatenate, zip(*found, strict=True))
-    while len(protected) and (cuts_a_word := is_among(starts, protected)).any():
+    while len(settled) and (cuts_a_word := is_among(starts, settled)).any():
         starts = starts - cuts_a_word
     starts, ends = merge_intervals(starts, ends)
     starts, ends = merge_intervals(starts, ends + 2 * _is_linked_to_next(flags, starts, ends))
-    chinese = _reads_as_chinese(flags, starts, ends, row_ends, languages, bool(present & Flag.HAN))
+    language = lexicon.normalizer.language
+    members = language.default_members(Stretches(starts, ends, flags, present, row_ends, languages))
     pieces[ranges(starts, ends - starts)] = EMPTY_PIECE
     text = data.tobytes()
-    for language, chosen in (("en", ~chinese), ("zh", chinese)):
+    for index, member in enumerate(language.members):
+        chosen = members == index
         if len(first := starts[chosen]):
             places = zip(bounds[first].tolist(), bounds[ends[chosen]].tolist(), strict=True)
-            pieces[first] = lexicon.stretch_ids([text[start:end] for start, end in places], language)
+            pieces[first] = lexicon.stretch_ids([text[start:end] for start, end in places], member)
 
 
-def _in_protected_words(lexicon: Lexicon, pieces: Array, flags: Array) -> Array:
+def _in_settled_words(lexicon: Lexicon, pieces: Array, flags: Array) -> Array:
     """Ambiguous characters that the one before settles, as in 什么. They are common, and need no further look."""
-    places = (flags & Flag.AMBIGUOUS_HAN).astype(bool).nonzero()[0]
+    places = (flags & Flag.AMBIGUOUS_CHARACTER).astype(bool).nonzero()[0]
     pair = pieces[np.array([places - 1, places])]
     before, own = lexicon.pieces["only"].take(pair).astype(np.int64)
-    both_alone = (flags[places - 1] & flags[places] & Flag.ONE_HAN) > 0
-    return places[both_alone & is_among(before << 32 | own, lexicon.protected_pairs)]
+    both_alone = (flags[places - 1] & flags[places] & Flag.ONE_CHARACTER) > 0
+    return places[both_alone & is_among(before << 32 | own, lexicon.settled_pairs)]
 
 
 def _around(flags: Array, flag: int, before: int, after: int, reach: int) -> tuple[Array, Array]:
@@ -171,25 +173,9 @@ def _is_linked_to_next(flags: Array, starts: Array, ends: Array) -> Array:
     return linked
 
 
-def _reads_as_chinese(
-    flags: Array, starts: Array, ends: Array, row_ends: Array, languages: Array, has_han: bool
-) -> Array:
-    """Numbers are Chinese beside Han text, and in a Chinese row unless they stand between Latin words."""
-    rows = row_ends.searchsorted(starts)
-    in_chinese_row = languages[rows] == "zh"
-    beside_han = np.zeros(len(starts), bool)
-    if has_han and len(starts):
-        widened = np.maximum(starts - 1, 0)
-        sizes = ends + 1 - widened
-        beside_han = (np.bitwise_or.reduceat(flags[ranges(widened, sizes)], offsets_of(sizes)[:-1]) & Flag.HAN) > 0
-        of_rows = np.bitwise_or.reduceat(flags, np.append(0, row_ends[:-1] + 1))
-        in_chinese_row |= ((of_rows[rows] & Flag.HAN) > 0) & (languages[rows] != "en")
-    return beside_han | (in_chinese_row & ((flags[starts - 1] & flags[ends] & Flag.LETTERS) == 0))
-
-
 def _drop_own_fillers(lexicon: Lexicon, forms: Array) -> None:
     """Drop the words and phrases that the user's profile lists."""
-    chinese = lexicon.normalizer.chinese
+    language = lexicon.normalizer.language
     places = lexicon.forms["count"].take(forms).nonzero()[0]
     words = lexicon.forms["only"].take(forms[places])
     for phrase in sorted(lexicon.filler_phrases, key=len, reverse=True):
@@ -199,10 +185,10 @@ def _drop_own_fillers(lexicon: Lexicon, forms: Array) -> None:
         for start in starts.tolist():
             stretch = slice(start, start + len(phrase))
             nearby = [lexicon.tokens.words[word] or " " for word in words[max(start - 2, 0) : stretch.stop + 2]]
-            if not words[stretch].all() or (chinese and chinese.is_inside_word(nearby, min(start, 2), len(phrase))):
+            if not words[stretch].all() or language.is_inside_word(nearby, min(start, 2), len(phrase)):
                 continue
             for place in places[stretch].tolist():
-                forms[place] = lexicon.form_id(lexicon.normalizer.silenced(lexicon.form_by_id[forms[place]]))
+                forms[place] = lexicon.form_id(lexicon.form_by_id[forms[place]].silenced())
             words[stretch] = 0
 
 
@@ -214,7 +200,7 @@ def _with_filler_loops_kept(lexicon: Lexicon, forms: Array) -> Array:
     looping = later[later - fillers[:-FILLERS_IN_A_ROW] == FILLERS_IN_A_ROW]
     if len(looping):
         distinct, which = np.unique(forms[looping], return_inverse=True)
-        kept = [lexicon.form_id(lexicon.normalizer.kept(lexicon.form_by_id[form])) for form in distinct]
+        kept = [lexicon.form_id(lexicon.form_by_id[form].kept()) for form in distinct]
         forms = forms.copy()
         forms[looping] = np.array(kept)[which]
     return forms

@@ -1,5 +1,7 @@
 """Integer ids for tokens, and what array operations need to know of each."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pyarrow as pa
 
@@ -12,10 +14,11 @@ HASH_MODULUS = 2_147_483_629
 
 
 class Tokens:
-    def __init__(self) -> None:
+    def __init__(self, stands_alone: Callable[[str], bool]) -> None:
+        self._stands_alone = stands_alone
         self.words = ["", ""]
         self.ids: dict[str, int] = {}
-        self._columns = GrowingColumns(length=np.int32, han=bool, hash=np.int64, shift=np.int64)
+        self._columns = GrowingColumns(length=np.int32, han=bool, alone=bool, hash=np.int64, shift=np.int64)
         self._described = 0
         self._texts = strings([])  # each token bare, then with a space
 
@@ -31,15 +34,19 @@ class Tokens:
         self.words += tokens
 
     def __getitem__(self, column: str) -> Array:
-        """`length`, `han`, `hash` or `shift`. Two joined tokens have hash(first) * shift(second) + hash(second)."""
+        """`length`, `han`, `alone`, `hash` or `shift`.
+
+        Two joined words have hash(first) * shift(second) + hash(second). A token that stands alone has shift 0.
+        """
         if self._described < len(self.words):
             add = self._columns.append
             for token in self.words[self._described :]:
-                if token.isascii():
-                    shift = (1 << 8 * len(token)) % HASH_MODULUS if token else 0
-                    add((len(token), False, int.from_bytes(token.encode()) % HASH_MODULUS, shift))
+                if not token.isascii() and self._stands_alone(token[0]):
+                    add((len(token), is_han(token[0]), True, 0, 0))
                 else:
-                    add((len(token), is_han(token[0]), 0, 0))
+                    data = token.encode()
+                    shift = (1 << 8 * len(data)) % HASH_MODULUS if token else 0
+                    add((len(token), False, False, int.from_bytes(data) % HASH_MODULUS, shift))
             self._described = len(self.words)
         return self._columns[column]
 

@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.align.scorer import family_of, scorer_for
+from asreval.align.scorer import scorer_for
 from asreval.support.arrays import Array, bytes_of, value_offsets
 from asreval.text import rule_data
 from asreval.text.characters import is_han
 from asreval.text.forms import Form, Kind
+from asreval.text.languages.registry import family_of
 from asreval.text.profiles import load_profile
 
 _BRACES = re.compile(r"\{[^{}]*[^{}\s][^{}]*\}|(\{\s*\}|[{}])")
@@ -47,7 +48,7 @@ def _in_text(texts: pa.Array) -> Iterator[Finding]:
             *_DOTTED.finditer(text),
             *(() if text.isupper() and text.isascii() else _NO_VOWELS.finditer(text)),
         ]:
-            if match[0].lower() not in rule_data.load("english")["fillers"]:
+            if match[0].lower() not in rule_data.load("languages/english/words")["fillers"]:
                 yield Finding(row, "acronyms", match[0], f'write "{" ".join(match[0].replace(".", "").upper())}"')
 
 
@@ -73,7 +74,7 @@ def _token_bytes(texts: pa.Array, form_offsets: Array) -> Array:
 
 
 def _broken_rule(form: Form, written: str, in_name: bool) -> tuple[str, str] | None:
-    english, word = rule_data.load("english"), written.casefold()
+    english, word = rule_data.load("languages/english/words"), written.casefold()
     said = ("" if form.tokens and all(is_han(token[0]) for token in form.tokens) else " ").join(form.tokens)
     if form.kind == Kind.NUMBER and not in_name and not any(map(str.isdigit, said)):
         return "numbers", f'write it in words as it was said, such as "{said}"'
@@ -81,7 +82,7 @@ def _broken_rule(form: Form, written: str, in_name: bool) -> tuple[str, str] | N
         return "unclear", _STARS
     if form.kind == Kind.FILLER and word.isascii() and word not in (*english["fillers"], "hm", "mm-hmm"):
         return "fillers", f'take it from the list: "{form.others[0][0]}"'
-    if form.kind == Kind.WORD and said and word in rule_data.load("symbols")["anywhere"]:
+    if form.kind == Kind.WORD and said and word in rule_data.load("languages/english/symbols")["anywhere"]:
         return "symbols", f'write what was said, such as "{said}"'
     if word in english["abbreviations"] and said != word:
         return "full-forms", f'write what was said, such as "{said}"'

@@ -60,7 +60,6 @@ def test_other_languages_get_no_english_or_chinese_lists():
     [
         ("zh-CN", "zh"),
         ("cmn", "zh"),
-        ("yue", "zh"),
         ("en_US", "en"),
         ("English", "en"),
         ("zh-en", "und"),
@@ -98,7 +97,7 @@ def test_a_bad_profile_is_refused(settings):
 def test_the_signature_follows_steps_lists_rules_and_libraries(monkeypatch):
     variants = ["standard", "lenient", {}, {"fillers": ["like"]}, {"equivalences": [["a", "b"]]}]
     signatures = {profiles.load_profile(variant).signature() for variant in variants}
-    monkeypatch.setattr(profiles, "_rules_digest", lambda: "edited")
+    monkeypatch.setattr(profiles, "RULES_VERSION", 0)
     signatures.add(profiles.load_profile("standard").signature())
     assert len(signatures) == len(variants) + 1
     assert all("num2words:" in signature and "rapidfuzz:" in signature for signature in signatures)
@@ -156,7 +155,7 @@ def test_more_earnings_sentences_are_clean_than_under_whispers_normalizer(corpor
 @pytest.mark.parametrize("profile", ["standard", "lenient"])
 @pytest.mark.parametrize("following", ["金额", "额度", "的大陆", "乾隆", ".5个"])
 def test_a_protected_word_is_kept_beside_another_that_needs_context(profile, following):
-    words = rule_data.load("chinese")["protected_words"]
+    words = rule_data.load("languages/chinese/words")["protected_words"]
     assert [word for word in words if asreval.normalize(word + following, profile)[:2] != list(word)] == []
 
 

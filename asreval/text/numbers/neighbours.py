@@ -2,8 +2,7 @@
 
 from unicodedata import category
 
-from asreval.text.numbers.tables import FIRST_HAN
-
+FIRST_HAN = "\u2e80"
 # Longer than any word in the tables, so that looking around a number takes constant time.
 _LONGEST_WORD = 16
 

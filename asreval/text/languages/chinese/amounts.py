@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 from asreval.text.languages.chinese import numerals
-from asreval.text.numbers import tables
+from asreval.text.languages.mixed import tables
+from asreval.text.languages.mixed.tables import say
 from asreval.text.numbers.shapes import Amount, Range, shifted
-from asreval.text.numbers.tables import either, say
-from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, optional
+from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
 
 
 def _decimal(whole: str, decimals: str) -> Pattern:
@@ -141,7 +141,7 @@ def _with_unit(amount: Amount, figure: Pattern) -> Pattern:
 def _sign(amount: Amount) -> Pattern:
     if not amount.sign:
         return NOTHING
-    if amount.sign == "-" and amount.unit in tables.word_list("temperatures", "numbers_units"):
+    if amount.sign == "-" and amount.unit in tables.word_list("temperatures", "units"):
         return say("零下|负")
     return say(tables.symbols("signs")[amount.sign][1])
 

@@ -2,7 +2,8 @@
 
 from asreval.text.languages.chinese import numerals
 from asreval.text.languages.chinese.amounts import read_amount, read_range
-from asreval.text.numbers import tables
+from asreval.text.languages.mixed import tables
+from asreval.text.languages.mixed.tables import say
 from asreval.text.numbers.shapes import (
     Amount,
     AnyOf,
@@ -19,8 +20,7 @@ from asreval.text.numbers.shapes import (
     is_digits,
     name_parts,
 )
-from asreval.text.numbers.tables import either, say
-from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, optional
+from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
 
 _HALVES = {"a": "上午|早上|凌晨|早晨", "p": "下午|晚上|中午|傍晚"}
 _NAMED_MINUTES = {15: "一刻", 30: "半", 45: "三刻"}

@@ -2,9 +2,8 @@
 
 from functools import cache, lru_cache
 
-from asreval.text.numbers.tables import either
-from asreval.text.patterns import Choice, Pattern, allowed, default_reading, optional
-from asreval.text.rule_data import load
+from asreval.text.languages.mixed.tables import load
+from asreval.text.patterns import Choice, Pattern, allowed, default_reading, either, optional
 
 LONGEST_CARDINAL = 16
 ER = Choice("二", "两")
@@ -15,7 +14,7 @@ _YAO = Choice("幺", "一")
 
 @cache
 def digit_names() -> dict[str, str]:
-    return dict(zip("0123456789", load("numbers_words")["digits_zh"], strict=True))
+    return dict(zip("0123456789", load("words")["digits_zh"], strict=True))
 
 
 @cache

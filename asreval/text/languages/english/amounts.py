@@ -1,10 +1,10 @@
 """English readings of amounts: decimals, fractions, magnitudes, money, units and ranges."""
 
 from asreval.text.languages.english import numerals
-from asreval.text.numbers import tables
+from asreval.text.languages.mixed import tables
+from asreval.text.languages.mixed.tables import say
 from asreval.text.numbers.shapes import Amount, Range, shifted
-from asreval.text.numbers.tables import either, say
-from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, optional
+from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
 
 # Decimals that are also said as a part: alone, and after a whole number.
 _PARTS = {
@@ -192,7 +192,7 @@ def read_amount(amount: Amount) -> Pattern:
     if amount.bare and not amount.sign:
         return _figure(amount)
     unsigned = (_money(amount) if amount.currency else _scaled(amount), _suffixes(amount))
-    if amount.sign == "-" and amount.unit in tables.word_list("temperatures", "numbers_units"):
+    if amount.sign == "-" and amount.unit in tables.word_list("temperatures", "units"):
         return Choice((_sign(amount), unsigned), (unsigned, "below", optional("zero")))
     return _sign(amount), unsigned
 

@@ -2,7 +2,8 @@
 
 from asreval.text.languages.english import numerals
 from asreval.text.languages.english.amounts import read_amount, read_range, unit_name
-from asreval.text.numbers import tables
+from asreval.text.languages.mixed import tables
+from asreval.text.languages.mixed.tables import say
 from asreval.text.numbers.shapes import (
     Amount,
     AnyOf,
@@ -19,8 +20,7 @@ from asreval.text.numbers.shapes import (
     is_digits,
     name_parts,
 )
-from asreval.text.numbers.tables import either, say
-from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, optional
+from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
 
 _HALVES = {"a": "a m|am|in the morning", "p": "p m|pm|in the afternoon|in the evening|at night"}
 _NAMED_MINUTES = {15: "quarter|a quarter", 30: "half"}

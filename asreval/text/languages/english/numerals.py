@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import groupby
 
-from asreval.text.numbers.tables import either, ordinals
-from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, optional
-from asreval.text.rule_data import load
+from asreval.text.languages.mixed.tables import load, ordinals
+from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
 
 LONGEST_CARDINAL = 21
 ZERO = Choice("zero", "oh", "o")
@@ -18,12 +17,12 @@ ALLOWED_AND = allowed("and")
 
 @cache
 def digit_names() -> dict[str, str]:
-    return dict(zip("0123456789", load("numbers_words")["digits_en"].split(), strict=True))
+    return dict(zip("0123456789", load("words")["digits_en"].split(), strict=True))
 
 
 @cache
 def scales() -> tuple[str, ...]:
-    return ("", *load("numbers_words")["scales_en"].split())
+    return ("", *load("words")["scales_en"].split())
 
 
 @lru_cache(maxsize=1000)

@@ -6,9 +6,9 @@ Each parser takes the position of the first digit, and returns the form with its
 import re
 from functools import cache
 
-from asreval.text.numbers import tables
+from asreval.text.languages.mixed import tables
+from asreval.text.languages.mixed.roles import Habits, is_recent_year
 from asreval.text.numbers.neighbours import in_word, letters_at, word_start
-from asreval.text.numbers.roles import is_recent_year
 from asreval.text.numbers.shapes import Amount, AnyOf, Clock, Code, Date, Decade, Ordinal, Range, Shape
 
 Parsed = tuple[Shape, int] | None
@@ -55,7 +55,7 @@ def _dates(*candidates: tuple[str, str, str, bool]) -> list[Shape]:
     return list(dates.values())
 
 
-def parse_numeric_date(text: str, index: int, language: str) -> Parsed:
+def parse_numeric_date(text: str, index: int, habits: Habits) -> Parsed:
     if not (match := _compiled(_NUMERIC_DATE).match(text, index)):
         return None
     first, separator, second, third = match.groups()
@@ -63,7 +63,7 @@ def parse_numeric_date(text: str, index: int, language: str) -> Parsed:
         [(first, second, third, False)],
         [(third, first, second, False), (third, second, first, True)],
     )
-    dates = _dates(*(year_first + year_last if language == "zh" else year_last + year_first))
+    dates = _dates(*(year_first + year_last if habits.year_first else year_last + year_first))
     if not dates:
         return None
     code = Code((first, second, third), "." if separator == "." else "-")
@@ -167,7 +167,7 @@ def parse_ordinal(text: str, index: int) -> Parsed:
     return Ordinal(match[1].replace(",", "")), match.end()
 
 
-def parse_decade(text: str, index: int, language: str) -> Parsed:
+def parse_decade(text: str, index: int, habits: Habits) -> Parsed:
     match = _compiled(_DECADE).match(text, index)
     if not match or in_word(text, match.end()) or text[match.end() : match.end() + 1] == "/":
         return None
@@ -175,4 +175,4 @@ def parse_decade(text: str, index: int, language: str) -> Parsed:
     decade, seconds = Decade(digits), Amount(digits, unit="s")
     if "'" in match[0]:
         return decade, match.end()
-    return AnyOf((seconds, decade) if language == "zh" and len(digits) == 2 else (decade, seconds)), match.end()
+    return AnyOf((seconds, decade) if not habits.bare_years and len(digits) == 2 else (decade, seconds)), match.end()

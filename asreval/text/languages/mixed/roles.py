@@ -1,16 +1,25 @@
 """What an amount's shape and neighbours say about how it is read."""
 
-from asreval.text.numbers import tables
+from typing import NamedTuple
+
+from asreval.text.languages.mixed import tables
 from asreval.text.numbers.shapes import Amount, Role
+
+
+class Habits(NamedTuple):
+    """What a language takes a doubtful shape for."""
+
+    bare_years: bool  # 2020 is a year, and 90s a decade
+    year_first: bool  # in 10/11/12
 
 
 def is_recent_year(digits: str) -> bool:
     return len(digits) == 4 and "1900" <= digits < "2100"
 
 
-def role_of(text: str, start: int, end: int, amount: Amount, language: str) -> Role:
+def role_of(text: str, start: int, end: int, amount: Amount, habits: Habits) -> Role:
     whole = amount.whole
-    if amount.unit.upper() in tables.word_list("eras", "numbers_units"):
+    if amount.unit.upper() in tables.word_list("eras", "units"):
         return "year" if not (amount.decimals or amount.fraction or amount.grouped) else ""
     if not amount.bare or amount.power:
         return ""
@@ -33,4 +42,4 @@ def role_of(text: str, start: int, end: int, amount: Amount, language: str) -> R
         return "code"
     if preceding in tables.word_list("code_cues") and len(whole) > 2:
         return "code"
-    return "year" if language == "en" and is_recent_year(whole) else ""
+    return "year" if habits.bare_years and is_recent_year(whole) else ""

@@ -8,7 +8,9 @@ from functools import cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from asreval.text.numbers import tables
+from asreval.text.languages.mixed import tables
+from asreval.text.languages.mixed.roles import Habits, role_of
+from asreval.text.languages.mixed.tables import VULGAR_FRACTIONS
 from asreval.text.numbers.neighbours import (
     after_space,
     before_space,
@@ -19,9 +21,7 @@ from asreval.text.numbers.neighbours import (
     letters_at,
     word_start,
 )
-from asreval.text.numbers.roles import role_of
 from asreval.text.numbers.shapes import Amount
-from asreval.text.numbers.tables import VULGAR_FRACTIONS
 
 RANGE_CONNECTORS = frozenset("-–—~:到至")
 
@@ -66,7 +66,7 @@ def _currency_start(text: str, floor: int, end: int) -> int | None:
         return start if text[start:end].upper() in spellings else end - 1
     start = word_start(text, floor, end)
     written = text[start:end]
-    doubtful = written.upper() in tables.word_list("doubtful_codes", "numbers_currencies")
+    doubtful = written.upper() in tables.word_list("doubtful_codes", "currencies")
     if written.upper() not in spellings or (doubtful and not (written.isupper() or written in ("Rs", "Rp"))):
         return None
     return start
@@ -143,10 +143,10 @@ def _with_unit(text: str, end: int, amount: Amount) -> tuple[Amount, int]:
     if unit in ("×", "+") or (unit in ("x", "X") and at > end):
         # Before another number it is an arithmetic sign.
         unit = "" if digit_follows(text, at + 1) else unit
-    if unit and at > end and unit.lower() in tables.word_list("attached_only", "numbers_units"):
+    if unit and at > end and unit.lower() in tables.word_list("attached_only", "units"):
         unit = ""
     if unit and not (unit.isalpha() and text.startswith(("'", "&"), at + len(unit))):
-        doubtful = len(unit) == 1 or unit.lower() in tables.word_list("doubtful", "numbers_units")
+        doubtful = len(unit) == 1 or unit.lower() in tables.word_list("doubtful", "units")
         amount = amount._replace(unit=unit, unit_as_written=doubtful and at > end)
         end = at + len(unit)
     if text[end : end + 1] == "/":
@@ -177,7 +177,7 @@ def _with_currency(text: str, end: int, amount: Amount) -> tuple[Amount, int, st
     code = tables.currency_spellings().get(written.upper())
     if not code or in_word(text, stop) or (text.startswith(".", stop) and in_word(text, stop + 1)):
         return amount, end, ""
-    if written.upper() in tables.word_list("doubtful_codes", "numbers_currencies") and written != "CAD":
+    if written.upper() in tables.word_list("doubtful_codes", "currencies") and written != "CAD":
         return amount, end, ""
     opens_next = digit_follows(text, stop) and at > end
     if opens_next or (amount.currency and not written.isalpha()):
@@ -192,7 +192,7 @@ def _is_said_in_place(amount: Amount) -> bool:
     return not (amount.currency or amount.unit or amount.per)
 
 
-def parse_amount(text: str, index: int, left: Opening, language: str) -> tuple[Amount, int, str]:
+def parse_amount(text: str, index: int, left: Opening, habits: Habits) -> tuple[Amount, int, str]:
     """The amount whose first digit is at `index`, its end, and its currency's code."""
     whole, decimals, fraction, end = _read_figure(text, index, left.point)
     code = tables.currency_spellings()[left.currency.upper()] if left.currency else ""
@@ -210,7 +210,7 @@ def parse_amount(text: str, index: int, left: Opening, language: str) -> tuple[A
         amount, end = _with_unit(text, end, amount)
     if magnitude and text[end : end + 1] not in RANGE_CONNECTORS and _is_said_in_place(amount):
         amount, end = amount._replace(magnitude=""), stop
-    if role := "count" if named and amount.bare else role_of(text, left.start, end, amount, language):
+    if role := "count" if named and amount.bare else role_of(text, left.start, end, amount, habits):
         amount = amount._replace(role=role)
     if (
         role == "label"

@@ -6,6 +6,13 @@ from typing import Any
 
 from asreval.text import rule_data
 from asreval.text.characters import is_han
+from asreval.text.forms import Form
+from asreval.text.language import SymbolPlace
+from asreval.text.languages.chinese import amounts, numbers
+from asreval.text.languages.mixed.numbers import SharedNumbers
+from asreval.text.languages.mixed.roles import Habits
+from asreval.text.numbers.shapes import Amount, Shape
+from asreval.text.patterns import Pattern
 from asreval.text.profiles import Profile
 
 ERHUA = "儿"
@@ -19,13 +26,16 @@ def _opencc() -> Any:
     return OpenCC("t2s")
 
 
-class Chinese:
-    def __init__(self, profile: Profile) -> None:
-        self._steps = profile.steps
-        data = self._data = rule_data.load("chinese")
-        self.protected = frozenset(data["protected_words"])
+class Chinese(SharedNumbers):
+    habits = Habits(bare_years=False, year_first=True)
+
+    def __init__(self, code: str, profile: Profile) -> None:
+        super().__init__(code, profile)
+        self._symbols = rule_data.load("languages/chinese/symbols")
+        data = self._data = rule_data.load("languages/chinese/words")
+        self.settled = frozenset(data["protected_words"])
         self._everyday = dict(zip(data["capital_numerals"], data["everyday_numerals"], strict=True))
-        self.fillers = data["fillers"] if "fillers" in self._steps else ""
+        self.fillers = data["fillers"] if "fillers" in self.steps else ""
         self.droppable = data["ambiguous_fillers"] + ERHUA
         by_step = {
             "script": data["simplified_by_word"] + "著",
@@ -33,10 +43,26 @@ class Chinese:
             "fillers": data["ambiguous_fillers"],
             "erhua": ERHUA,
         }
-        self.ambiguous = frozenset("".join(by_step[step] for step in by_step if step in self._steps))
+        self.ambiguous = frozenset("".join(by_step[step] for step in by_step if step in self.steps))
 
-    def simplified(self, character: str) -> str:
-        if "script" not in self._steps or character in self.ambiguous or not is_han(character):
+    def read_shape(self, shape: Shape) -> Pattern:
+        return numbers.read(shape)
+
+    def common_default(self, amount: Amount) -> tuple[str, ...] | None:
+        return amounts.common_default(amount)
+
+    def symbol(self, symbol: str, place: SymbolPlace) -> Form | None:
+        readings = self._symbols[place].get(symbol)
+        return Form.read_as(readings) if readings else None
+
+    def form(self, word: str) -> Form:
+        return Form((word,)).as_filler() if word in self.fillers else Form((word,))
+
+    def cue_words(self) -> list[str]:
+        return [*self.fillers, *self.droppable]
+
+    def fold_character(self, character: str) -> str:
+        if "script" not in self.steps or character in self.ambiguous or not is_han(character):
             return character
         return self._data["variants"].get(character) or _opencc().convert(character)
 
@@ -66,7 +92,7 @@ class Chinese:
         return "".join(characters), dropped
 
     def _is_protected(self, text: str, index: int) -> bool:
-        return text[index : index + 2] in self.protected or text[max(index - 1, 0) : index + 1] in self.protected
+        return text[index : index + 2] in self.settled or text[max(index - 1, 0) : index + 1] in self.settled
 
     def _is_in_number(self, text: str, index: int) -> bool:
         if text[index] not in self._data["ambiguous_capitals"]:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from asreval.text.numbers import parse_shapes as shapes
-from asreval.text.numbers import tables
-from asreval.text.numbers.neighbours import before_space, in_word, is_digit, is_letter, word_end, word_start
-from asreval.text.numbers.parse_amounts import Opening, opening, parse_amount
-from asreval.text.numbers.parse_ranges import parse_range
+from asreval.text.languages.mixed import parse_shapes as shapes
+from asreval.text.languages.mixed import tables
+from asreval.text.languages.mixed.parse_amounts import Opening, opening, parse_amount
+from asreval.text.languages.mixed.parse_ranges import parse_range
+from asreval.text.languages.mixed.roles import Habits
+from asreval.text.languages.mixed.tables import VULGAR_FRACTIONS
+from asreval.text.numbers.neighbours import FIRST_HAN, before_space, in_word, is_digit, is_letter, word_end, word_start
 from asreval.text.numbers.shapes import Amount, AnyOf, Joined, Name, Shape, Signed
-from asreval.text.numbers.tables import FIRST_HAN, VULGAR_FRACTIONS
 
 # Start, end, form and currency.
 Found = tuple[int, int, Shape, str]
@@ -26,7 +27,7 @@ def _name(text: str, start: int, index: int) -> Found:
     return start, end, Name(text[start:end].casefold()), ""
 
 
-def _shape(text: str, index: int, stop: int, language: str) -> shapes.Parsed:
+def _shape(text: str, index: int, stop: int, habits: Habits) -> shapes.Parsed:
     """Try the grammars that the characters after the first run of digits, which ends at `stop`, allow."""
     mark, following = text[stop], text[stop + 1 : stop + 2]
     if is_digit(following):
@@ -39,7 +40,7 @@ def _shape(text: str, index: int, stop: int, language: str) -> shapes.Parsed:
         if mark == "." and text[stop + 2 : stop + 6].count(".") == 0:
             return shapes.parse_clock(text, index) if "m" in text[stop + 4 : stop + 8].lower() else None
         if mark in "-/.·":
-            parsed = shapes.parse_numeric_date(text, index, language) or shapes.parse_code(text, index)
+            parsed = shapes.parse_numeric_date(text, index, habits) or shapes.parse_code(text, index)
             return parsed or (shapes.parse_clock(text, index) if mark == "." else None)
     if mark == ")":
         return shapes.parse_code(text, index) if stop - index == 3 else None
@@ -50,7 +51,7 @@ def _shape(text: str, index: int, stop: int, language: str) -> shapes.Parsed:
         (shapes.parse_day_first(text, index) if stop - index <= 2 else None)
         or (shapes.parse_clock(text, index) if letter in "apAP" else None)
         or (shapes.parse_ordinal(text, index) if letter == mark else None)
-        or (shapes.parse_decade(text, index, language) if letter in "sS" else None)
+        or (shapes.parse_decade(text, index, habits) if letter in "sS" else None)
     )
 
 
@@ -61,8 +62,8 @@ def _may_be_name(amount: Amount, written: str) -> bool:
     return not (amount.unit in ("g", "m", "h", "l", "s", "t") and len(amount.whole) > 1)
 
 
-def _amount(text: str, index: int, left: Opening, language: str) -> Found:
-    amount, end, currency = parse_amount(text, index, left, language)
+def _amount(text: str, index: int, left: Opening, habits: Habits) -> Found:
+    amount, end, currency = parse_amount(text, index, left, habits)
     start = left.start
     if end == len(text) and text[index:end].isdigit():
         return start, end, amount, currency
@@ -76,7 +77,7 @@ def _amount(text: str, index: int, left: Opening, language: str) -> Found:
         letters = text[end:stop].casefold().lstrip("'")
         return start, stop, Joined(amount, Name(letters)), currency
     form: Shape = amount
-    if end < len(text) and (found := parse_range(text, amount, end, language)):
+    if end < len(text) and (found := parse_range(text, amount, end, habits)):
         form, end, currency = found[0], found[1], found[2] or currency
     written = text[start:end]
     if _may_be_name(amount, written):
@@ -86,24 +87,24 @@ def _amount(text: str, index: int, left: Opening, language: str) -> Found:
     return start, end, form, currency
 
 
-def _parse(text: str, floor: int, index: int, stop: int, language: str) -> Found:
+def _parse(text: str, floor: int, index: int, stop: int, habits: Habits) -> Found:
     left = opening(text, floor, index)
     if is_digit(text[index]) and not left.currency:
         if index > floor and is_letter(text[index - 1]):
             start = word_start(text, floor, index)
             if not (text.startswith(".", stop) and is_digit(text[stop + 1 : stop + 2])):
                 return _name(text, start, index)
-            _, end, version, _ = _parse(text, index, index, stop, language)
+            _, end, version, _ = _parse(text, index, index, stop, habits)
             return start, end, Joined(Name(text[start:index].casefold()), version), ""
         month = shapes.month_start(text, floor, index) if index - floor > 3 else None
         if month is not None and (parsed := shapes.parse_month_first(text, month, index)):
             return month, parsed[1], parsed[0], ""
-        if stop < len(text) and not left.point and (parsed := _shape(text, index, stop, language)):
+        if stop < len(text) and not left.point and (parsed := _shape(text, index, stop, habits)):
             form, end = parsed
             if in_word(text, end):
                 form, end = (Joined(form, Name(text[end : word_end(text, end)].casefold())), word_end(text, end))
             return left.start, end, Signed("-", False, form) if left.sign else form, ""
-    return _amount(text, index, left, language)
+    return _amount(text, index, left, habits)
 
 
 def _connector(text: str, floor: int, index: int) -> tuple[int, int] | None:
@@ -147,9 +148,9 @@ def _with_sign(text: str, floor: int, found: Found) -> Found:
     return found
 
 
-def scan(text: str, language: str) -> Iterator[Found]:
+def scan(text: str, habits: Habits) -> Iterator[Found]:
     previous = None
-    for found in _each_number(text, language):
+    for found in _each_number(text, habits):
         if previous:
             is_linked = text[previous[1] : found[0]].strip().casefold() in tables.word_list("links")
             yield _sharing_with(previous, found[2]) if is_linked else previous
@@ -171,16 +172,16 @@ def _sharing_with(found: Found, high: Shape) -> Found:
     return start, end, AnyOf((low, *shortened)), currency
 
 
-def _each_number(text: str, language: str) -> Iterator[Found]:
+def _each_number(text: str, habits: Habits) -> Iterator[Found]:
     floor, joinable = 0, False
     while match := _digit_run().search(text, floor):
         index, stop = match.span()
         connector = _connector(text, floor, index) if joinable else None
         if connector:
-            _, end, form, currency = _parse(text, connector[1], index, stop, language)
+            _, end, form, currency = _parse(text, connector[1], index, stop, habits)
             found: Found = connector[0], end, Signed(text[connector[0]], True, form), currency
         else:
-            found = _parse(text, floor, index, stop, language)
+            found = _parse(text, floor, index, stop, habits)
             if found[0] > floor:
                 found = _with_sign(text, floor, found)
         yield found

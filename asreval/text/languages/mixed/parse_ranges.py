@@ -1,8 +1,8 @@
 """The grammar of ranges and scores: amount connector amount."""
 
+from asreval.text.languages.mixed.parse_amounts import RANGE_CONNECTORS, opening, parse_amount
+from asreval.text.languages.mixed.roles import Habits, is_recent_year
 from asreval.text.numbers.neighbours import after_space, in_word
-from asreval.text.numbers.parse_amounts import RANGE_CONNECTORS, opening, parse_amount
-from asreval.text.numbers.roles import is_recent_year
 from asreval.text.numbers.shapes import Amount, Range
 
 
@@ -20,7 +20,7 @@ def _shared(low: Amount, high: Amount) -> Amount:
     return low._replace(role=high.role) if high.role == "count" or (high.role == "year" and same_shape) else low
 
 
-def parse_range(text: str, low: Amount, end: int, language: str) -> tuple[Range, int, str] | None:
+def parse_range(text: str, low: Amount, end: int, habits: Habits) -> tuple[Range, int, str] | None:
     """The range that `low`, which ends at `end`, opens."""
     at = after_space(text, end)
     connector = text[at : at + 1]
@@ -38,7 +38,7 @@ def parse_range(text: str, low: Amount, end: int, language: str) -> tuple[Range,
         return None
     if low.currency and not left.currency:
         left = left._replace(currency=low.currency_written if low.currency_written != "元" else "¥")
-    high, stop, currency = parse_amount(text, index, left, language)
+    high, stop, currency = parse_amount(text, index, left, habits)
     if in_word(text, stop) or (connector in "到至" and (high.unit != "%" or low.unit not in ("", "%"))):
         return None
     if all(

@@ -1,0 +1,63 @@
+"""What English and Chinese have in common about written numbers."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from asreval.text.language import Language
+from asreval.text.languages.mixed import scanner, tables
+from asreval.text.languages.mixed.roles import Habits
+from asreval.text.numbers import Number
+from asreval.text.numbers.neighbours import FIRST_HAN
+from asreval.text.numbers.shapes import Amount, Name, Shape
+from asreval.text.patterns import Pattern, default_reading
+
+_PUNCTUATION = ".,;:!?()[]{}\"'“”‘’…。、—–-"
+
+
+class SharedNumbers(Language):
+    """Both write numbers in the same ways, and each says them in its own."""
+
+    habits: Habits
+
+    def read_shape(self, shape: Shape) -> Pattern:
+        raise NotImplementedError
+
+    def common_default(self, amount: Amount) -> tuple[str, ...] | None:
+        """The default reading of the commonest amounts, without building their pattern."""
+        raise NotImplementedError
+
+    def read_number(self, number: Number) -> Pattern:
+        return self.read_shape(number.parsed)
+
+    def find_numbers(self, text: str) -> Iterator[Number]:
+        """Between them the numbers cover every ASCII digit."""
+        for start, end, shape, currency in scanner.scan(text, self.habits):
+            yield Number(start, end, shape, currency, tuple(map(self.spoken_token, self._default(shape))))
+
+    def _default(self, shape: Shape) -> tuple[str, ...]:
+        if isinstance(shape, Name):
+            return (shape.written,)
+        return (isinstance(shape, Amount) and self.common_default(shape)) or default_reading(self.read_shape(shape))
+
+    def number_bounds(self, text: str, start: int, end: int) -> tuple[int, int]:
+        if idle := _idle_opening().match(text, start, end):
+            start = idle.end()
+        return start, start + len(text[start:end].rstrip(",。 "))
+
+
+@cache
+def _idle_opening() -> re.Pattern[str]:
+    leading = "".join(tables.word_list("leading") | tables.word_list("code_cues"))
+    return re.compile(f"(?:(?![{leading}])[^\\0-{FIRST_HAN}]|,)+(?=[0-9])")
+
+
+def is_number_context(piece: str) -> bool:
+    words = tables.context_words()
+    if piece in words:
+        return True
+    if piece.isalpha():
+        return False
+    core = piece.strip(_PUNCTUATION)
+    # The first part of km/h or million-dollar.
+    return core in words or core.partition("/")[0].partition("-")[0] in words
