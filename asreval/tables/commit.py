@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from asreval.support import parquet
 from asreval.support.errors import AsrevalError
-from asreval.support.storage import Location, without_credentials
+from asreval.support.storage import Location, data_entries, without_credentials
 from asreval.tables.schemas import SCHEMAS
 
 STAGING = "_staging"
@@ -32,8 +32,7 @@ def table_folder(out: Location, table: str, run_id: str) -> Location:
 
 
 def parquet_files(folder: Location) -> list[Location]:
-    entries = [entry for entry in folder.entries() if entry.is_file and not entry.base_name.startswith((".", "_"))]
-    return [folder.at(entry.path) for entry in entries if entry.base_name.endswith(".parquet")]
+    return [folder.at(entry.path) for entry in data_entries(folder) if entry.is_file and entry.extension == "parquet"]
 
 
 def read_journal(out: Location, run_id: str) -> Moves | None:
@@ -84,9 +83,7 @@ class StagedRun:
         for table in moves:
             table_folder(out, table, run_id).make_folder()
         if _is_finished(out, run_id, overwrite):
-            draft = self.folder / _JOURNAL
-            draft.write_bytes(json.dumps(moves).encode())
-            out.filesystem.move(draft.path, (out / STAGING / run_id / _JOURNAL).path)
+            (out / STAGING / run_id / _JOURNAL).write_bytes(json.dumps(moves).encode())
         _apply(out, run_id, moves)
 
 
@@ -142,7 +139,7 @@ def _apply(out: Location, run_id: str, moves: Moves) -> None:
     for table in reversed(tables):
         for name, source in moves.get(table, {}).items():
             if (table, name) not in present:
-                out.filesystem.move((out / source).path, (table_folder(out, table, run_id) / name).path)
+                (out / source).move_to(table_folder(out, table, run_id) / name)
     for table in SCHEMAS.keys() - moves.keys():
         table_folder(out, table, run_id).remove_folder()
     if (journal := out / STAGING / run_id / _JOURNAL).exists():

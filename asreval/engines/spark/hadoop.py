@@ -93,6 +93,7 @@ class _Handler(fs.FileSystemHandler):
 
     @_raising_os_errors
     def move(self, src: str, dest: str) -> None:
+        self._filesystem.delete(self._path(dest), False)  # Hadoop renames over nothing
         if not self._filesystem.rename(self._path(src), self._path(dest)):
             raise OSError(f"cannot move {src} to {dest}")
 
@@ -116,7 +117,7 @@ class _Handler(fs.FileSystemHandler):
 def _info(path: str, status: Any) -> fs.FileInfo:
     if status.isDirectory():
         return fs.FileInfo(path, fs.FileType.Directory)
-    return fs.FileInfo(path, fs.FileType.File, size=status.getLen())
+    return fs.FileInfo(path, fs.FileType.File, size=status.getLen(), mtime_ns=status.getModificationTime() * 10**6)
 
 
 class _Reader(io.RawIOBase):
