@@ -1,9 +1,48 @@
-"""The reading of a form that has the fewest errors."""
+"""Where a written form was heard wrongly, the reading of it that has the fewest errors."""
 
-from asreval.align.lattice import Node, Readings
+from collections.abc import Iterator
+
+from rapidfuzz.distance.Levenshtein import distance
+
+from asreval.align.lattice import Lattice, Node, Readings
+from asreval.align.stretches import Area, Stretch
+from asreval.text.forms import Kind
+from asreval.text.number_values import passes_for, values_differ
+
+_LONGEST_FORM = 48  # tokens
 
 
-def closest_reading(
+def closest_readings(ref: Lattice, hyp: Lattice, area: Area) -> Iterator[Stretch]:
+    """For the forms of the hypothesis in turn. Against "twenty one", 2021 is best read "twenty twenty one"."""
+    heard: list[str] = []  # as respelled, up to `position`
+    position = area.hyp_start
+    for place in hyp.places(area.hyp_start, area.hyp_end):
+        form = hyp.forms[place]
+        has_choice = form.number or (form.others and form.tokens) or form.kind == Kind.ALTERNATIVES
+        if not has_choice or len(form.tokens) > _LONGEST_FORM:
+            continue
+        start, end = hyp.bounds[place : place + 2]
+        said = ref.tokens(area.ref_start, area.ref_end)
+        before, after = heard + hyp.tokens(position, start), hyp.tokens(end, area.hyp_end)
+        errors = distance(said, [*before, *form.tokens, *after])
+        if errors < 2:  # a reading with none would have been shared
+            return
+        cuts = range(len(said) + 1)
+        from_start = [distance(said[:cut], before) for cut in cuts]
+        to_end = [distance(said[cut:], after) for cut in cuts]
+        if not (closest := _closest(hyp.readings[place], said, from_start, to_end, errors)):
+            continue
+        fewest, reading = closest
+        written = ref.forms[ref.place_of(area.ref_start) : ref.place_of(area.ref_end)]
+        hides_a_number = passes_for(form, reading, written) or (
+            not fewest and values_differ(written, hyp.forms[hyp.place_of(area.hyp_start) : hyp.place_of(area.hyp_end)])
+        )
+        if not hides_a_number:
+            yield Stretch(area.ref_start, start, area.ref_start, end, reading)
+            heard, position = before + reading, end
+
+
+def _closest(
     readings: Readings, target: list[str], before: list[int], after: list[int], below: int
 ) -> tuple[int, list[str]] | None:
     """The errors and the tokens of the best reading against a part of `target`, if it has fewer than `below`.

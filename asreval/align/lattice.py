@@ -1,18 +1,24 @@
-"""A stretch of forms as a graph of all its readings, and the readings that two stretches share."""
+"""One side of a window as a graph of all its readings, and the readings that two sides share."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import TypeAlias
 
 from asreval.text.forms import Form
+from asreval.text.language import Language
 from asreval.text.lexicon import Lexicon
 from asreval.text.patterns import Choice, Pattern, with_tokens
 
-MOST_JOINED = 12  # tokens that one compound or acronym can stand for
+MOST_JOINED = 20  # tokens that one compound, acronym or number word can stand for
+SILENT = ""  # in the slot of a form that has no tokens, such as a dropped filler
 
 # A node is its arcs: a token and the node that follows. The arc `_STOP` says that a reading may end here.
 Node: TypeAlias = list[tuple[str, "Node"]]
 _STOP: tuple[str, Node] = ("", [])
 _LAST: Node = [_STOP]
+# A token, the node that follows it, and the place of the form that follows that node's readings.
+Move: TypeAlias = tuple[str, Node, int]
 
 
 class Readings:
@@ -52,69 +58,102 @@ def _graph(pattern: Pattern, after: Node) -> Node:
     return arcs
 
 
-class Lattice:
-    """One side of a window. Places are indices of forms; `offsets` turns them into indices of tokens."""
+class Graphs(dict[Form, Readings]):
+    """The readings of forms, with numbers read in some languages. Each graph is built when it is first needed."""
 
-    def __init__(self, lexicon: Lexicon, forms: list[Form]) -> None:
-        self.forms = forms
-        self.tokens: list[str] = []
-        self.offsets = [0]
-        for form in forms:
-            self.tokens += form.tokens
-            self.offsets.append(len(self.tokens))
-        self._languages: tuple[str, ...] = ()
-        self._lexicon = lexicon
-        self._graphs: dict[Form, Readings] = {}
+    def __init__(self, lexicon: Lexicon, languages: tuple[Language, ...]) -> None:
+        self.lexicon, self._languages = lexicon, languages
 
-    def read_in(self, languages: tuple[str, ...], graphs: dict[Form, Readings]) -> None:
-        """Give numbers their readings in these languages. `graphs` keeps those that were built before."""
-        self._languages, self._graphs = languages, graphs
-
-    def readings(self, place: int) -> Readings:
-        form = self.forms[place]
-        if (readings := self._graphs.get(form)) is None:
-            pattern = form.readings(self._languages) if form.number or form.others else form.tokens
-            if form.number and "lemmas" in self._lexicon.normalizer.steps:
-                pattern = with_tokens(pattern, self._lexicon.normalizer.spoken_token)
-            readings = self._graphs[form] = Readings(pattern)
+    def __missing__(self, form: Form) -> Readings:
+        pattern = form.readings(self._languages) if form.number or form.others else form.tokens
+        if form.number and "lemmas" in self.lexicon.normalizer.steps:
+            pattern = with_tokens(pattern, self.lexicon.normalizer.spoken_token)
+        readings = self[form] = Readings(pattern)
         return readings
 
-    def entries(self, place: int) -> list[tuple[Readings, int]]:
-        """What can be read from a place, and the place that it leads to."""
-        entries = [(self._graphs.get(self.forms[place]) or self.readings(place), place + 1)]
-        if self._lexicon.equivalents and self.forms[place].tokens:
-            for end in range(place + 1, min(place + self._lexicon.longest_phrase, len(self.forms)) + 1):
-                phrases = self._lexicon.equivalents.get(tuple(self.tokens[self.offsets[place] : self.offsets[end]]))
-                if phrases and self.forms[end - 1].tokens:
-                    entries.append((Readings(Choice(*phrases)), end))
+
+# What can be read from one place to another: a form, or a phrase that the user's profile makes equal to some forms.
+Entry: TypeAlias = tuple[Readings, int, int]
+
+
+class Lattice:
+    """A place is the index of a form. A slot holds one token, or stands for a form that has none:
+
+    forms    "uh"    "$5"             "each"
+    places   0       1                2        3
+    slots    SILENT  five   dollars   each
+    bounds   0       1                3        4
+    """
+
+    def __init__(self, forms: list[Form], graphs: Graphs) -> None:
+        self.forms = forms
+        self.slots: list[str] = []
+        self.bounds = [0]
+        for form in forms:
+            self.slots += form.tokens or (SILENT,)
+            self.bounds.append(len(self.slots))
+        self.tokens_before = list(accumulate(map(bool, self.slots), initial=0))
+        self.readings = list(map(graphs.__getitem__, forms))
+        self._lexicon = graphs.lexicon
+        self._phrases = list(map(self._phrases_from, range(len(forms)))) if self._lexicon.equivalents else []
+        self._first_moves: dict[int, list[Move]] = {}
+
+    def tokens(self, start: int, end: int) -> list[str]:
+        """Those between two slots."""
+        return list(filter(None, self.slots[start:end]))
+
+    def place_of(self, slot: int) -> int:
+        return bisect_right(self.bounds, slot) - 1
+
+    def places(self, start: int, end: int) -> range:
+        """Those of the forms that lie wholly between two slots."""
+        return range(bisect_left(self.bounds, start), bisect_right(self.bounds, end) - 1)
+
+    def entries(self, places: range) -> list[Entry]:
+        entries = [(self.readings[place], place, place + 1) for place in places]
+        for phrases in self._phrases[places.start : places.stop]:
+            entries += phrases
         return entries
 
-    def moves(self, node: Node, end: int) -> list[tuple[str, Node, int]]:
+    def _phrases_from(self, place: int) -> list[Entry]:
+        ends = range(place + 1, min(place + self._lexicon.longest_phrase, len(self.forms)) + 1)
+        return [
+            (Readings(Choice(*phrases)), place, end)
+            for end in ends
+            if self.forms[place].tokens and self.forms[end - 1].tokens
+            if (phrases := self._lexicon.equivalents.get(tuple(self.tokens(self.bounds[place], self.bounds[end]))))
+        ]
+
+    def moves(self, node: Node, end: int) -> list[Move]:
         """The tokens that can come next, going on into the following forms where a reading may end."""
-        moves, going_on = [], False
-        for token, after in node:
-            if token:
-                moves.append((token, after, end))
-            else:
-                going_on = True
-        while going_on and end < len(self.forms):
-            entries = self.entries(end)
-            for entry, stop in entries:
-                for token, after in entry.first_arcs:
-                    moves.append((token, after, stop))
-            going_on, end = entries[0][0].may_be_silent, end + 1
+        if node is _LAST:
+            return self._moves_from(end)
+        moves = [(token, after, end) for token, after in node if token]
+        return moves if len(moves) == len(node) else moves + self._moves_from(end)
+
+    def _moves_from(self, start: int) -> list[Move]:
+        moves = self._first_moves.get(start)
+        if moves is None:
+            moves = self._first_moves[start] = []
+            for place in range(start, len(self.forms)):
+                for token, after in self.readings[place].first_arcs:
+                    moves.append((token, after, place + 1))
+                for phrase, _, end in self._phrases[place] if self._phrases else ():
+                    moves += [(token, after, end) for token, after in phrase.first_arcs]
+                if not self.readings[place].may_be_silent:
+                    break
         return moves
 
     def spelling_out(self, word: str, first: str, node: Node, end: int) -> Iterator[tuple[Node, int]]:
         """Where this side stands after saying `word` as several tokens, of which `first` has been said."""
-        english = self._lexicon.normalizer.english
-        if not english or "splitting" not in self._lexicon.normalizer.steps or not word.isascii():
+        language = self._lexicon.normalizer.language
+        if not language.joins:
             return
         pending = [([first], [end], node, word[len(first) :])]
         while pending:
             parts, ends, node, rest = pending.pop()
             if not rest:
-                if english.may_join(parts, [self.forms[end - 1].hyphenated for end in ends]):
+                if language.may_join(parts, [self.forms[end - 1].hyphenated for end in ends]):
                     yield node, ends[-1]
             elif len(parts) < MOST_JOINED:
                 for token, after, end in self.moves(node, ends[-1]):
@@ -122,22 +161,17 @@ class Lattice:
                         pending.append(([*parts, token], [*ends, end], after, rest[len(token) :]))
 
 
-def shared_ends(
-    ref: Lattice, hyp: Lattice, ref_entry: tuple[Readings, int], hyp_entry: tuple[Readings, int]
-) -> set[tuple[int, int]]:
-    """The ends of the shortest stretches that begin with these entries and share a reading."""
+def shared_ends(ref: Lattice, hyp: Lattice, ref_entry: Entry, hyp_entry: Entry) -> set[tuple[int, int]]:
+    """The places that end the shortest stretches which begin with these entries and share a reading."""
     ends = set()
     seen = set()
-    pending = [(ref_entry[0].first_arcs, ref_entry[1], hyp_entry[0].first_arcs, hyp_entry[1])]
+    pending = [(ref_entry[0].first_arcs, ref_entry[2], hyp_entry[0].first_arcs, hyp_entry[2])]
     while pending:
         ref_node, ref_end, hyp_node, hyp_end = pending.pop()
         state = (id(ref_node), ref_end, id(hyp_node), hyp_end)
         if state in seen:
             continue
         seen.add(state)
-        if len(ref_node) == len(hyp_node) == 1 and ref_node[0][0] == hyp_node[0][0] != "":
-            pending.append((ref_node[0][1], ref_end, hyp_node[0][1], hyp_end))
-            continue
         both_may_end = _STOP in ref_node and _STOP in hyp_node
         if both_may_end:
             ends.add((ref_end, hyp_end))
@@ -151,7 +185,9 @@ def shared_ends(
                 if said == heard:
                     pending.append((ref_after, ref_next, hyp_after, hyp_next))
                 elif said.startswith(heard):
-                    pending += [(ref_after, ref_next, *at) for at in hyp.spelling_out(said, heard, hyp_after, hyp_next)]
+                    for node, end in hyp.spelling_out(said, heard, hyp_after, hyp_next):
+                        pending.append((ref_after, ref_next, node, end))
                 elif heard.startswith(said):
-                    pending += [(*at, hyp_after, hyp_next) for at in ref.spelling_out(heard, said, ref_after, ref_next)]
+                    for node, end in ref.spelling_out(heard, said, ref_after, ref_next):
+                        pending.append((node, end, hyp_after, hyp_next))
     return ends

@@ -15,7 +15,7 @@ from asreval.align.characters import character_errors
 from asreval.align.second_look import Respelled, SecondLook
 from asreval.support.arrays import Array, offsets_of, slices_of, value_offsets
 from asreval.text.cutting import Cut, cut
-from asreval.text.languages.codes import UNKNOWN
+from asreval.text.languages.registry import family_of  # noqa: F401
 from asreval.text.lexicon import Lexicon
 from asreval.text.profiles import Profile
 from asreval.text.tokenizer import Tokenized, tokenize
@@ -59,11 +59,6 @@ def cut_texts(profile: Profile, texts: pa.Array | list[str], languages: Iterable
     if "whisper" in profile.steps:
         texts = whisper_texts(texts if isinstance(texts, list) else texts.to_pylist(), languages)
     return cut(texts)
-
-
-def family_of(language: str) -> str:
-    """English and Chinese share their rules, since one row can hold both."""
-    return "" if language in (UNKNOWN, "en", "zh") else language
 
 
 def scorer_for(profile: Profile, family: str = "") -> Scorer:

@@ -52,7 +52,7 @@ class SecondLook:
         self._lexicon = lexicon
         self._respeller = Respeller(lexicon)
         self._remembered: dict[tuple[bytes, bytes], tuple[_Edit, ...]] = {}
-        self._joins = bool(lexicon.normalizer.english) and "splitting" in lexicon.normalizer.steps
+        self._joins = lexicon.normalizer.language.joins
 
     def has_work(self, ref: Tokenized, hyp: Tokenized) -> bool:
         """False if nothing can be respelled, as far as is quick to tell."""
@@ -92,9 +92,4 @@ class SecondLook:
         """Tuples, since the garbage collector soon stops looking at them."""
         form, token_id = self._lexicon.form_by_id.__getitem__, self._lexicon.tokens.id
         edits = self._respeller.edits(list(map(form, array("i", ref))), list(map(form, array("i", hyp))))
-        return tuple(
-            [
-                (start.hyp_token, end.hyp_token, start.hyp_form, end.hyp_form, tuple(map(token_id, tokens)))
-                for start, end, tokens in edits
-            ]
-        )
+        return tuple([(*edit[:4], tuple(map(token_id, edit.tokens))) for edit in edits])

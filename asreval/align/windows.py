@@ -24,9 +24,7 @@ def may_hold_promise(ref: Tokenized, hyp: Tokenized, with_joins: bool) -> bool:
             return True
     if not with_joins:
         return False
-    said, heard = (
-        [word for token in side.tokens.tolist() if (word := words[token]) and word.isascii()] for side in (ref, hyp)
-    )
+    said, heard = ([word for token in side.tokens.tolist() if (word := words[token])] for side in (ref, hyp))
     return _begins_a_word(said, heard) or _begins_a_word(heard, said)
 
 

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from asreval.align.alignment import MAX_TOKENS
-from asreval.align.scorer import Compared, cut_pairs, cut_texts, family_of, scorer_for
+from asreval.align.scorer import Compared, cut_pairs, cut_texts, scorer_for
 from asreval.metrics.batch import in_parts
-from asreval.metrics.outputs import COUNTS, UTTERANCES
+from asreval.metrics.errors import COUNTS
+from asreval.metrics.outputs import UTTERANCES
 from asreval.metrics.rates import error_rates
 from asreval.support.arrays import Array, build_table, is_unicode, is_valid, one_chunk, strings, text_array, to_numpy
 from asreval.support.errors import AsrevalError, UsageError
@@ -20,7 +21,9 @@ from asreval.support.garbage import collector_paused
 from asreval.support.threads import ahead
 from asreval.support.values import as_text, filled, valid_utf8
 from asreval.text.cutting import Cut
-from asreval.text.languages.codes import language_code
+from asreval.text.languages.codes import UNKNOWN, language_tag
+from asreval.text.languages.detection import require_language
+from asreval.text.languages.registry import family_of
 from asreval.text.profiles import Profile
 
 if TYPE_CHECKING:
@@ -150,13 +153,20 @@ class Score:
 
 
 @collector_paused()
-def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None) -> Score:
-    language = language_code(lang)
+def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None, check_language: bool = True) -> Score:
+    """With `check_language`, references in another language than English or Chinese must be labelled."""
+    language = language_tag(lang)
+    check_language &= language == UNKNOWN
     # On one pair, a call into Arrow costs more than it saves.
     if isinstance(refs, str) and isinstance(hyps, str) and is_unicode(refs + hyps):
+        if check_language:
+            require_language([refs], profile)
         pair = np.array([language]), cut_texts(profile, [refs, hyps], [language] * 2)
         return Score([_Aligned({"ref": [refs], "hyp": [hyps]}, *_compared([pair], profile, language))], profile)
-    parts = in_parts(_paired(refs, hyps))
+    pairs = _paired(refs, hyps)
+    if check_language:
+        require_language(pairs["ref"], profile)
+    parts = in_parts(pairs)
 
     def cut_part(part: pa.RecordBatch) -> tuple[Array, Cut]:
         languages = np.full(len(part), language)

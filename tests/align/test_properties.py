@@ -16,6 +16,7 @@ from rapidfuzz.distance import Levenshtein
 import asreval
 from asreval.align import alignment, scorer
 from asreval.align.explaining import normalize_texts
+from asreval.run.pairs import score_pairs
 from asreval.text import alternatives
 from asreval.text.profiles import load_profile
 
@@ -35,8 +36,9 @@ letters = st.lists(st.sampled_from("abcd"), max_size=12).map(" ".join)
 
 
 def scored(pairs, profile="standard", lang=None):
+    """Random characters can look like any language, so that is not checked."""
     refs, hyps = map(list, zip(*pairs, strict=True))
-    return asreval.score(refs, hyps, profile=profile, lang=lang).table().to_pylist()
+    return score_pairs(refs, hyps, load_profile(profile), lang, check_language=False).table().to_pylist()
 
 
 def rule_words():
@@ -59,7 +61,7 @@ def best_path(ref, hyp):
 
 @given(st.lists(texts, min_size=1, max_size=8), profiles, st.sampled_from([None, "en", "zh", "de"]))
 def test_a_text_against_itself_has_no_errors(sample, profile, lang):
-    assert asreval.score(sample, sample, profile=profile, lang=lang).errors == 0
+    assert not any(row["errors"] for row in scored(zip(sample, sample, strict=True), profile, lang))
 
 
 @given(rows, profiles)
@@ -95,7 +97,9 @@ def test_a_large_batch_scores_as_its_rows_do_alone(profile):
         return "".join(piece + rng.choice(["", " ", " ", ", ", "?! "]) for piece in pieces)
 
     pairs = [(text(), text()) for _ in range(1500)]
-    assert scored(pairs, profile) == [asreval.score(*pair, profile).table().to_pylist()[0] for pair in pairs]
+    assert scored(pairs, profile) == [
+        score_pairs(*pair, load_profile(profile), None, check_language=False).table().to_pylist()[0] for pair in pairs
+    ]
 
 
 @pytest.mark.parametrize("lang", [None, "de"])
