@@ -1,8 +1,9 @@
-"""spark-submit jobs/evaluate.py <the arguments of `asreval run`>"""
+"""spark-submit jobs/evaluate.py <the arguments of `asreval run`, or `compare` and its arguments>"""
 
 import sys
 
 from asreval.cli import main
 
 if __name__ == "__main__":
-    sys.exit(main(["run", *sys.argv[1:]]))
+    arguments = sys.argv[1:]
+    sys.exit(main(arguments if arguments[:1] == ["compare"] else ["run", *arguments]))

@@ -36,13 +36,30 @@ def spark(request, tmp_path_factory):
 
 
 @pytest.fixture
-def jvm_reads(monkeypatch):
-    """Spark reads local Parquet as it does a remote file system's, and not through Arrow in its workers."""
-    from asreval.engines.spark.engine import SparkEngine
-    from asreval.engines.spark.frame import SparkFrame
+def spilling(monkeypatch, tmp_path_factory):
+    """The local engine takes even a few rows for many. Gives the folder that they go to."""
+    folder = tmp_path_factory.mktemp("spill")
+    monkeypatch.setattr("tempfile.tempdir", str(folder))
+    monkeypatch.setattr("asreval.engines.local.spill.HELD_BYTES", 1000)
+    monkeypatch.setattr("asreval.engines.local.spill._BUCKET_BYTES", 3000)
+    return folder
 
-    spread = SparkEngine._spread
-    monkeypatch.setattr(SparkEngine, "_spread", lambda self, rows: spread(self, SparkFrame(rows.frame, rows.is_spread)))
+
+@pytest.fixture
+def jvm_reads(monkeypatch):
+    """Spark reads and writes local files as it does an object store's, and not through Arrow in its workers."""
+    from asreval.engines.spark.engine import SparkEngine
+    from asreval.support.storage import Location
+
+    class Remote(Location):
+        is_local = False
+
+    def locate(engine, uri):
+        found = usual(engine, uri)
+        return Remote(found.filesystem, found.path, "file:") if found.is_local else found
+
+    usual = SparkEngine.locate
+    monkeypatch.setattr(SparkEngine, "locate", locate)
 
 
 @pytest.fixture(params=["local", "spark", "spark-jvm"])

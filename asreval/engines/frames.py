@@ -1,7 +1,7 @@
 """What an engine must be able to do. The pipeline is written once, against these."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, Protocol, Self
 
 import pyarrow as pa
@@ -10,12 +10,14 @@ from asreval.inputs.roles import ColumnPath
 from asreval.support.storage import InputFile, Location
 
 ROW_NUMBER = "_asreval_row"  # counts from 1 in a numbered file
+SHOWN_KEYS = 5
+WORKER_KILLED = "a Python worker was killed, most likely because memory ran out"
 _UNMERGED_ROWS = 500_000
 _MANY_ROWS = 20_000
 
 BatchFunction = Callable[[pa.RecordBatch], Iterable[pa.Table]]
 SplitFunction = Callable[[pa.RecordBatch], Iterable[tuple[str, pa.Table]]]
-Join = Literal["inner", "left", "full"]
+Join = Literal["inner", "left", "full", "anti"]
 
 
 @dataclass(frozen=True)
@@ -32,17 +34,18 @@ Selection = Mapping[str, ColumnPath | Text]
 
 @dataclass(frozen=True)
 class Outputs:
-    """The tables that a function gives. The first of `rows` is the large one.
-
-    An engine may apply a table's `pruning` to any part of its finished sums, to spare moving rows that nobody wants.
-    """
+    """The tables that a function gives: rows, which are kept as they are, and sums, which are added up."""
 
     rows: Mapping[str, pa.Schema]
     sums: Mapping[str, pa.Schema]
-    pruning: Mapping[str, Callable[["Frame"], "Frame"]] = field(default_factory=dict)
 
 
 class Frame(Protocol):
+    """Rows that may not fit in memory. A step may be worked out anew, in other processes, for each result."""
+
+    @property
+    def schema(self) -> pa.Schema: ...
+
     @property
     def names(self) -> list[str]: ...
 
@@ -56,7 +59,7 @@ class Frame(Protocol):
         """By name; a column that one frame lacks is null there."""
 
     def join(self, other: Self, keys: Sequence[str], how: Join) -> Self:
-        """The keys hold no nulls, and the frames share no other column."""
+        """The frames share no column but the keys. A null matches nothing. "anti" gives our rows with no match."""
 
     def together(self, keys: Sequence[str]) -> Self:
         """The next step, `map` or `Engine.split`, gets batches of whole groups, each with its rows side by side.
@@ -68,6 +71,8 @@ class Frame(Protocol):
 
     def summed(self) -> Self:
         """One row for each set of values of the string columns, with the other columns added up."""
+
+    def distinct(self) -> Self: ...
 
     def counted(self, key: str) -> dict[str, int]: ...
 
@@ -90,10 +95,16 @@ class Engine(Protocol):
     def read_parquet(self, files: Sequence[InputFile], schema: pa.Schema, numbered: bool) -> Any:
         """A frame of these columns, with the partition columns last. The files agree in their types."""
 
+    def read_stored(self, files: Sequence[Location], schema: pa.Schema) -> Any:
+        """A frame of these columns of a table that a run wrote. Those that a file lacks are null."""
+
+    def read_table(self, name: str) -> Any:
+        """A Spark DataFrame, from the session's catalog."""
+
     def from_table(self, table: pa.Table) -> Any: ...
 
     def split(self, frame: Any, function: SplitFunction, outputs: Outputs, folder: Location | None) -> dict[str, Frame]:
-        """Apply the function once. Tables of rows are also written below `folder`; the others are summed."""
+        """Apply the function once. Tables of rows are written to `folder/<table>`; the others are summed."""
 
     def files(self, folder: Location, table: str) -> Location:
         """Where `split` wrote a table."""
@@ -110,14 +121,14 @@ def string_columns(schema: pa.Schema) -> list[str]:
     return [column.name for column in schema if column.type == pa.string()]
 
 
-def with_strings_coded(table: pa.Table) -> pa.Table:
-    columns = [column.dictionary_encode() if column.type == pa.string() else column for column in table.columns]
-    return pa.Table.from_arrays(columns, table.schema.names)
+def empty_table(schema: pa.Schema) -> pa.Table:
+    """`schema.empty_table()` would import pandas."""
+    return pa.Table.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
 
 
-def with_strings_decoded(table: pa.Table) -> pa.Table:
-    kinds = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in table.schema.types]
-    return table.cast(pa.schema(map(pa.Field.with_type, table.schema, kinds)))
+def stored_files(locations: Sequence[Location]) -> list[InputFile]:
+    """With no partition columns, and no size, which only Spark's own reader asks for."""
+    return [InputFile(location, 0, location.parent.path) for location in locations]
 
 
 def summed(tables: Sequence[pa.Table]) -> pa.Table:
@@ -125,7 +136,8 @@ def summed(tables: Sequence[pa.Table]) -> pa.Table:
     schema, keys = table.schema, string_columns(table.schema)
     sums = [name for name in schema.names if name not in keys]
     if len(table) > _MANY_ROWS:  # Arrow groups codes faster than strings
-        table = with_strings_coded(table)
+        columns = [table[name].dictionary_encode() if name in keys else table[name] for name in schema.names]
+        table = pa.Table.from_arrays(columns, schema.names)
     result = table.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in sums])
     return result.rename_columns({f"{name}_sum": name for name in sums}).select(schema.names).cast(schema)
 

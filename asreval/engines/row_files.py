@@ -12,6 +12,7 @@ from asreval.support.errors import AsrevalError
 from asreval.support.storage import Location
 
 WRITTEN = "written"  # the name of a table that lists files, and of the folder that they wait in
+LISTING = pa.schema([("table", pa.string()), ("file", pa.string())])
 _FILE_BYTES = 256_000_000  # in memory; about a third of that on disk
 
 
@@ -24,7 +25,7 @@ def with_rows_written(
     def finish(name: str) -> tuple[str, pa.Table]:
         file, writer = files.pop(name)
         writer.close()
-        return WRITTEN, pa.Table.from_arrays([strings([name]), strings([file])], ["table", "file"])
+        return WRITTEN, pa.Table.from_arrays([strings([name]), strings([file])], schema=LISTING)
 
     try:
         for name, table in tables:
@@ -51,4 +52,4 @@ def accept(listings: Iterable[pa.Table], folder: Location) -> None:
         if not source.exists():
             raise AsrevalError(f"a worker's file is not in {folder}; every worker must see the same --out")
         (folder / row["table"]).make_folder()
-        folder.filesystem.move(source.path, (folder / row["table"] / f"{index:08}.parquet").path)
+        source.move_to(folder / row["table"] / f"{index:08}.parquet")

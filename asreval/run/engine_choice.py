@@ -1,18 +1,25 @@
 """Which engine a run works on."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
+from asreval.engines.cores import core_count
 from asreval.engines.frames import Engine
 from asreval.engines.local.engine import LocalEngine
+from asreval.engines.local.workers import worker_count
 from asreval.run.settings import Settings
 from asreval.run.sources import is_spark_frame
+from asreval.support import parquet
 from asreval.support.errors import UsageError
-from asreval.support.storage import is_uri, list_files, locate
+from asreval.support.storage import InputFile, is_uri, list_files, locate, table_name
 
-# The local engine is the faster on one machine at any size, but holds its input in memory.
+# On one machine the local engine is the faster at any size, unless it cannot fork and so has one core of several.
+# Then Spark makes up for its start at about this much decoded input.
 SPARK_ABOVE_BYTES = 500_000_000
+_ROW_FORMATS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+_GZIP_RATIO = 4  # of transcripts, about
 
 
 def given_inputs(settings: Settings) -> list:
@@ -20,13 +27,18 @@ def given_inputs(settings: Settings) -> list:
     return [data for data in (settings.ref, *named, settings.metadata) if data is not None]
 
 
+def engine_for(settings: Settings) -> AbstractContextManager[Engine]:
+    return open_engine(settings.engine, settings.master, given_inputs(settings), settings.out)
+
+
 @contextmanager
-def engine_for(settings: Settings) -> Iterator[Engine]:
-    frames = list(filter(is_spark_frame, given_inputs(settings)))
-    if settings.engine == "local" and (frames or settings.master):
-        raise UsageError("the local engine takes neither a Spark DataFrame nor --master")
-    is_implied = frames or settings.master or "PYSPARK_GATEWAY_PORT" in os.environ
-    if settings.engine == "local" or (settings.engine == "auto" and not is_implied and not _is_large(settings)):
+def open_engine(name: str, master: str | None, inputs: Sequence[Any] = (), out: str | None = None) -> Iterator[Engine]:
+    frames = list(filter(is_spark_frame, inputs))
+    needs_spark = frames or master or any(map(table_name, inputs))
+    if name == "local" and needs_spark:
+        raise UsageError("the local engine takes no Spark DataFrame, table:NAME or --master")
+    is_chosen = name == "spark" or needs_spark or "PYSPARK_GATEWAY_PORT" in os.environ
+    if name == "local" or not (is_chosen or _gains_from_spark(inputs, out)):
         yield LocalEngine()
         return
     from asreval.engines.spark.engine import SparkEngine
@@ -34,7 +46,7 @@ def engine_for(settings: Settings) -> Iterator[Engine]:
     from asreval.engines.spark.session import open_session
 
     with clear_errors():
-        engine = SparkEngine(frames[0].sparkSession if frames else open_session(settings.master))
+        engine = SparkEngine(frames[0].sparkSession if frames else open_session(master))
         try:
             yield engine
         except BaseException:
@@ -44,14 +56,21 @@ def engine_for(settings: Settings) -> Iterator[Engine]:
             engine.batch_limits.restore()
 
 
-def _is_large(settings: Settings) -> bool:
+def _gains_from_spark(inputs: Sequence[Any], out: str | None) -> bool:
     """A local Spark has no connectors for object stores, so what touches one stays in process."""
-    paths = [data for data in given_inputs(settings) if isinstance(data, str)]
-    if any(is_uri(path) and not path.startswith("file:") for path in (*paths, settings.out or "")):
+    paths = [data for data in inputs if isinstance(data, str)]
+    if worker_count() == core_count() or any(is_uri(p) and not p.startswith("file:") for p in (*paths, out or "")):
         return False
-    files = [file for path in paths for file in list_files(locate(path))]
-    scalable = (".parquet", ".jsonl", ".csv", ".tsv")
-    return (
-        sum(file.size for file in files if file.location.path.removesuffix(".gz").endswith(scalable))
-        > SPARK_ABOVE_BYTES
-    )
+    if sum(_decoded_bytes(file) for path in paths for file in list_files(locate(path))) <= SPARK_ABOVE_BYTES:
+        return False
+    from asreval.engines.spark.session import works_on_this_machine
+
+    return works_on_this_machine()
+
+
+def _decoded_bytes(file: InputFile) -> int:
+    """Of a file that Spark's workers would read."""
+    name = file.location.name
+    if name.endswith((".parquet", ".parq", ".pq")):
+        return parquet.extent(file.location).size
+    return file.size * (_GZIP_RATIO if name.endswith(".gz") else 1) * name.removesuffix(".gz").endswith(_ROW_FORMATS)

@@ -3,15 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from fractions import Fraction
+from itertools import accumulate
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from asreval.support.errors import AsrevalError
-from asreval.support.storage import Location
+from asreval.support.storage import Location, data_entries
 
 _ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 100_000, 16_000_000
-_BATCH_BYTES, _BATCH_ROWS = 12_000_000, 50_000
+_BATCH_BYTES, _BATCH_ROWS = 8_000_000, 50_000
+_SAMPLED_GROUPS, _SAMPLED_ROWS = 4, 16
 _VALUE_BYTES = 8  # the least that a decoded value takes
 _FREE_TEXT = {"ref", "hyp", "ref_norm", "hyp_norm", "ops", "ref_times", "hyp_times"}
 
@@ -20,7 +23,8 @@ _FREE_TEXT = {"ref", "hyp", "ref_norm", "hyp_norm", "ops", "ref_times", "hyp_tim
 def opened(location: Location) -> Iterator[pq.ParquetFile]:
     try:
         with location.filesystem.open_input_file(location.path) as source:
-            yield pq.ParquetFile(source)
+            # A local row group is read a little at a time. From a store, few large requests are quicker.
+            yield pq.ParquetFile(source, **{"buffer_size": 2**18, "pre_buffer": False} if location.is_local else {})
     except (pa.ArrowException, OSError) as error:
         raise AsrevalError(f"{location}: cannot be read as Parquet: {error}") from None
 
@@ -34,36 +38,73 @@ def read(location: Location, names: Sequence[str] | None = None) -> pa.Table:
         return file.read(wanted).select(wanted)
 
 
-def read_share(
-    location: Location, names: Sequence[str], start: Fraction, end: Fraction
-) -> Iterator[tuple[int, pa.Table]]:
-    """As `read`, for the rows between two shares of the file's size: small tables, each with the rows before it."""
+def files_in(folder: Location) -> list[Location]:
+    paths = [entry.path for entry in data_entries(folder) if entry.is_file and entry.extension == "parquet"]
+    return [folder.at(path) for path in paths]
+
+
+class Share(NamedTuple):
+    """From one fraction of a whole to another. They may lie outside it."""
+
+    start: Fraction
+    end: Fraction
+
+    def of(self, count: int) -> range:
+        return range(max(round(count * self.start), 0), min(round(count * self.end), count))
+
+    def within(self, start: int, stop: int, whole: int) -> "Share":
+        """The same stretch, measured against a piece of the whole."""
+        return Share(*((edge * whole - start) / (stop - start) for edge in self))
+
+
+def read_share(location: Location, names: Sequence[str], share: Share) -> Iterator[tuple[int, pa.Table]]:
+    """As `read`, for a share of the file's size: small tables, each with the number of rows before it."""
     with opened(location) as file:
         wanted = [name for name in names if name in file.schema_arrow.names]
         groups = list(map(file.metadata.row_group, range(file.num_row_groups)))
-        sizes = [max(group.total_byte_size, 1) for group in groups]
-        whole, bytes_before, rows_before = sum(sizes), 0, 0
-        for index, (group, size) in enumerate(zip(groups, sizes, strict=True)):
-            first, stop = (round(group.num_rows * (share * whole - bytes_before) / size) for share in (start, end))
-            first, stop, row = max(first, 0), min(stop, group.num_rows), 0
-            if first < stop:
-                rows = min(max(int(_BATCH_BYTES / row_bytes(group, wanted)), 1), _BATCH_ROWS)
-                for batch in file.iter_batches(rows, [index], wanted, use_threads=False):
-                    if (skipped := max(first - row, 0)) < len(batch):
-                        yield rows_before + row + skipped, pa.table(batch.select(wanted))[skipped : stop - row]
-                    if (row := row + len(batch)) >= stop:
+        edges, group_start = [0, *accumulate(max(group.total_byte_size, 1) for group in groups)], 0
+        for index, group in enumerate(groups):
+            if rows := share.within(edges[index], edges[index + 1], edges[-1]).of(group.num_rows):
+                size = min(max(int(_BATCH_BYTES / _row_bytes(file, index, wanted)), 1), _BATCH_ROWS)
+                row = 0
+                for batch in file.iter_batches(size, [index], wanted, use_threads=False):
+                    if (skipped := max(rows.start - row, 0)) < len(batch):
+                        part = batch[skipped : min(rows.stop - row, len(batch))].select(wanted)
+                        yield group_start + row + skipped, pa.Table.from_batches([part])
+                    if (row := row + len(batch)) >= rows.stop:
                         break
-            bytes_before, rows_before = bytes_before + size, rows_before + group.num_rows
+            group_start += group.num_rows
 
 
-def row_bytes(group: pq.RowGroupMetaData, names: Sequence[str]) -> float:
-    """Of the named columns, once decoded; at least 1."""
+class Extent(NamedTuple):
+    names: list[str]  # of all the file's columns
+    rows: int
+    row_groups: int
+    size: int  # of the columns asked for, once decoded; an estimate
+
+
+def extent(location: Location, names: Sequence[str] | None = None) -> Extent:
+    with opened(location) as file:
+        footer, present = file.metadata, file.schema_arrow.names
+        wanted, count = [name for name in present if names is None or name in names], footer.num_row_groups
+        sampled = {index: footer.row_group(index).num_rows for index in range(0, count, count // _SAMPLED_GROUPS + 1)}
+        size = sum(rows * _row_bytes(file, index, wanted) for index, rows in sampled.items())
+        return Extent(present, footer.num_rows, count, int(size * footer.num_rows / max(sum(sampled.values()), 1)))
+
+
+def _row_bytes(file: pq.ParquetFile, index: int, names: Sequence[str]) -> float:
+    """Of the named columns in a row group, once decoded; at least 1."""
+    group = file.metadata.row_group(index)
     size = sum(
         max(chunk.total_uncompressed_size, chunk.num_values * _VALUE_BYTES)
         for chunk in map(group.column, range(group.num_columns))
         if any(f"{chunk.path_in_schema}.".startswith(f"{name}.") for name in names)
     )
-    return max(size / max(group.num_rows, 1), 1)
+    if group.num_rows <= _SAMPLED_ROWS or size * group.num_rows < _BATCH_BYTES:
+        return max(size / max(group.num_rows, 1), 1)
+    # The footer counts a repeated text once, so the first rows are measured too.
+    sample = next(file.iter_batches(_SAMPLED_ROWS, [index], names, use_threads=False))
+    return max(size / group.num_rows, sample.nbytes / len(sample), 1)
 
 
 def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from asreval.support import parquet
 from asreval.support.errors import AsrevalError
-from asreval.support.storage import Location, data_entries, without_credentials
+from asreval.support.storage import Location, without_credentials
 from asreval.tables.schemas import SCHEMAS
 
 STAGING = "_staging"
@@ -32,7 +32,7 @@ def table_folder(out: Location, table: str, run_id: str) -> Location:
 
 
 def parquet_files(folder: Location) -> list[Location]:
-    return [folder.at(entry.path) for entry in data_entries(folder) if entry.is_file and entry.extension == "parquet"]
+    return parquet.files_in(folder)
 
 
 def read_journal(out: Location, run_id: str) -> Moves | None:
@@ -59,9 +59,9 @@ class StagedRun:
         self._files[name] = [self.folder / f"{name}.parquet"]
         parquet.write(self._files[name][0], table)
 
-    def add_files(self, name: str, folder: Location, rows: int | None) -> None:
+    def add_files(self, name: str, folder: Location | None = None, rows: int | None = None) -> None:
         """A table that an engine wrote. Even an empty one gets a file, so that readers find its columns."""
-        self._files[name] = parquet_files(folder)
+        self._files[name] = parquet_files(self.folder / name)
         if self._files[name]:
             return
         if rows:

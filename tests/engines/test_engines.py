@@ -1,15 +1,17 @@
 """Both engines give the same tables, and the right ones."""
 
+import gc
+
 import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from runs import DAY, DEMO, ROOT, by_key, demo_table, staged, stored_tables, tables_of, values, write
 
 import asreval
-from asreval.engines.local import engine as local
 from asreval.metrics import batch
 from asreval.tables.schemas import SCHEMAS
 
@@ -42,7 +44,7 @@ def shuffled_shards(folder):
 
 def test_tables_do_not_depend_on_engine_order_or_batches(engine, expected, tmp_path, monkeypatch, request):
     monkeypatch.setattr(batch, "BATCH_BYTES", 5000)
-    monkeypatch.setattr("asreval.engines.local.engine._SMALLEST_TASK_BYTES", 1000)
+    monkeypatch.setattr("asreval.engines.local.parts._SMALLEST_TASK_BYTES", 1000)
     if engine == "spark":
         conf, key = request.getfixturevalue("spark").conf, "spark.sql.execution.arrow.maxRecordsPerBatch"
         conf.set(key, "23")
@@ -71,10 +73,19 @@ def test_sums_too_large_for_the_driver(spark, expected, monkeypatch):
     assert tables_of(results) == stored_tables(expected)
 
 
-def test_a_few_long_rows_are_shared_among_the_cores(monkeypatch):
-    monkeypatch.setattr(local, "core_count", lambda: 2)
-    table = pa.table({"ref": ["x" * size for size in (3_000_000, 1_000_000, 1_000_000, 1_000_000)]})
-    assert [len(task) for task in local._tasks(table)] == [1, 3]
+def test_rows_too_many_to_hold(expected, tmp_path, request):
+    hyps = demo_table().select(["utt_id", "dataset", "system", "hyp"])
+    refs = demo_table().filter(pc.field("system") == "baseline").select(["utt_id", "dataset", "ref"])
+    joined = {"ref": write(tmp_path / "ref.parquet", refs[5:]), "hyp": hyps[:-5], "date": DAY}
+    held = tables_of(asreval.evaluate(**joined))
+    temporary = request.getfixturevalue("spilling")
+    results = asreval.evaluate(shuffled_shards(tmp_path / "in"), **EVERYTHING)
+    assert tables_of(results) == stored_tables(expected)
+    assert list(temporary.iterdir())
+    assert tables_of(asreval.evaluate(**joined, out=tmp_path / "out")) == held
+    del results
+    gc.collect()
+    assert not list(temporary.iterdir())
 
 
 def test_pandas_and_arrow_input(engine):
@@ -95,7 +106,7 @@ def test_pandas_and_arrow_input(engine):
 
 
 def test_every_scoring_case(engine):
-    lines = (ROOT / "tests" / "data" / "scoring.txt").read_text("utf-8").splitlines()
+    lines = (ROOT / "tests" / "text" / "data" / "scoring.txt").read_text("utf-8").splitlines()
     cases = [
         [cell.strip().replace("\\n", "\n") for cell in line.split("|")]
         for line in lines

@@ -73,7 +73,7 @@ def batches_seen(engine, path):
         yield "seen", pa.table([[str(os.getpid())], [len(batch)]], schema=schema)
 
     with parquet.opened(locate(str(path))) as file:
-        frame = engine.read_parquet(list_files(locate(str(path))), file.schema_arrow, False)
+        frame = engine.read_parquet(list_files(engine.locate(str(path))), file.schema_arrow, False)
     return engine.split(frame, note, Outputs({"seen": schema}, {}), None)["seen"].collect()
 
 
@@ -86,18 +86,18 @@ def long_rows(path, count):
 def test_a_few_long_rows_in_one_row_group_are_shared_evenly(classic, tmp_path, request, reader):
     if reader == "jvm":
         request.getfixturevalue("jvm_reads")
-    tasks = 2 * classic.sparkContext.defaultParallelism
+    cores = classic.sparkContext.defaultParallelism
     engine = SparkEngine(classic)
-    seen = batches_seen(engine, long_rows(tmp_path / "in.parquet", tasks))
+    seen = batches_seen(engine, long_rows(tmp_path / "in.parquet", 2 * cores))
     engine.batch_limits.restore()
     engine.release()
-    assert seen["rows"].to_pylist() == [1] * tasks
+    assert seen["rows"].to_pylist() == ([1] * 2 * cores if reader == "jvm" else [2] * cores)
 
 
 def test_long_rows_come_in_small_batches(spark, jvm_reads, tmp_path, monkeypatch):
     monkeypatch.setattr("asreval.engines.spark.session._BATCH_BYTES", 2_500_000)
     engine, before = SparkEngine(spark), settings_of(spark)
-    engine._cores = 1
+    monkeypatch.setattr("asreval.engines.spark.frame.cores_of", lambda session: 1)
     seen = batches_seen(engine, long_rows(tmp_path / "in.parquet", 12))
     engine.batch_limits.restore()
     engine.release()

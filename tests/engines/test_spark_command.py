@@ -1,5 +1,6 @@
 """The Spark engine as a process of its own."""
 
+import re
 import subprocess
 import sys
 
@@ -17,7 +18,7 @@ def test_without_java(tmp_path):
     path = write(tmp_path / "in.parquet", pair("a"))
     small, spark = (finished([*RUN, path, *more], tmp_path, PATH="", JAVA_HOME="") for more in ([], ["--engine=spark"]))
     assert (small.returncode, spark.returncode) == (0, 1)
-    assert spark.stderr.startswith("asreval: Spark needs Java 17 or later: install it")
+    assert re.match(r"asreval: Spark \S+ needs Java .*17.*: install it", spark.stderr)
 
 
 def test_an_ordinary_run_is_quiet(tmp_path):

@@ -1,16 +1,13 @@
 """Arrow's types and tables, as Spark can hold them."""
 
-import base64
-
 import pyarrow as pa
-from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import StructType
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
+from pyspark.sql.types import DataType, StructType
 
-from asreval.engines.frames import with_strings_coded, with_strings_decoded
-from asreval.support.arrays import strings
 from asreval.support.values import as_text
 
-_CELL_BYTES = 16_000_000  # before packing
+CELLS = pa.schema([("cell", pa.binary())])
+_CELL_BYTES = 2_000_000  # before packing
 
 # What Spark makes of these Parquet types.
 _NEAREST = {
@@ -62,25 +59,29 @@ def spark_schema(schema: pa.Schema) -> StructType:
     return from_arrow_schema(portable(schema), prefer_timestamp_ntz=True)
 
 
-def pack(table: pa.Table) -> str:
-    """A table as one string, which can travel in a cell of any other table."""
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
-        stream.write_table(table)
-    return base64.b64encode(sink.getvalue()).decode()
+def arrow_schema(schema: StructType) -> pa.Schema:
+    def arrow_type(kind: DataType) -> pa.DataType:
+        try:
+            return to_arrow_type(kind)
+        except Exception:  # a type that Arrow lacks; it matters only if the column is used
+            return pa.binary()
+
+    return pa.schema([(field.name, arrow_type(field.dataType)) for field in schema])
 
 
-def cells_of(table: pa.Table) -> pa.Array:
-    """For a table whose strings repeat. The JVM is slow to carry cells, so they are made small."""
+def cells_of(table: pa.Table) -> pa.Table:
+    """A table packed into a few binary cells, in which any table can pass through Spark 3.5 and Spark Connect."""
     rows = max(_CELL_BYTES * len(table) // max(table.nbytes, 1), 1)
-    parts = (table.slice(start, rows).combine_chunks() for start in range(0, len(table), rows))
-    return strings([pack(with_strings_coded(part)) for part in parts])
+    return pa.table([[_packed(table[start : start + rows]) for start in range(0, len(table), rows)]], schema=CELLS)
 
 
-def unpack_coded(cell: str) -> pa.Table:
-    """The strings of `cells_of` stay dictionary-encoded."""
-    return pa.ipc.open_stream(base64.b64decode(cell)).read_all()
+def _packed(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+    with pa.ipc.new_stream(sink, table.schema, options=options) as stream:
+        stream.write_table(table.combine_chunks())
+    return sink.getvalue().to_pybytes()
 
 
-def unpack(cell: str) -> pa.Table:
-    return with_strings_decoded(unpack_coded(cell))
+def unpack(cell: bytes | bytearray) -> pa.Table:
+    return pa.ipc.open_stream(pa.py_buffer(cell)).read_all()

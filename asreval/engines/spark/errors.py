@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from asreval.engines.frames import WORKER_KILLED
 from asreval.support.errors import AsrevalError
 from asreval.support.storage import without_credentials
 
@@ -22,6 +23,8 @@ def clear_errors() -> Iterator[None]:
         text = str(error)
         if ours := re.search(r"asreval\.support\.errors\.\w+Error: (.*)", text):
             raise AsrevalError(without_credentials(ours[1])) from None
+        if "Python worker exited unexpectedly" in text:
+            raise AsrevalError(f"{WORKER_KILLED}; on a cluster, raise spark.executor.memoryOverhead") from error
         lines = [line.strip() for line in text.splitlines() if line.strip()]
         causes = [line for line in lines if re.match(r"Caused by: |\w+Error: ", line)]
         files = [line for line in lines if "while reading file" in line.lower()]

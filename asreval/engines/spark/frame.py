@@ -1,23 +1,27 @@
 """A Spark DataFrame as a frame, with only the API that Spark 3.5 and Spark Connect both have."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, reduce
 from operator import or_
-from typing import Any, Self, cast
+from typing import Any, cast
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as sql
-from pyspark.sql.types import DoubleType, FloatType, StringType
+from pyspark.sql.types import DoubleType, FloatType
 
-from asreval.engines.frames import ROW_NUMBER, BatchFunction, Join, Selection, Text
+from asreval.engines.frames import ROW_NUMBER, SHOWN_KEYS, BatchFunction, Join, Selection, Text, keep, string_columns
 from asreval.engines.groups import whole_groups
-from asreval.engines.spark.arrow import pack, spark_schema, unpack
+from asreval.engines.spark.arrow import CELLS, arrow_schema, as_portable, cells_of, spark_schema, unpack
 from asreval.engines.spark.errors import clear_errors
-from asreval.engines.spark.scans import Scan
+from asreval.engines.spark.session import cores_of
 from asreval.inputs.roles import ColumnPath
 
-_SHOWN_KEYS = 5
+_PARTITION_ROWS = 200_000
+_DEALT_ROWS = 20_000  # hashes spread more rows than this evenly
+
+TaskFunction = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.Table]]
 
 
 def column(path: ColumnPath) -> Column:
@@ -36,112 +40,147 @@ def _text(frame: DataFrame, wanted: Text) -> Column:
     source = column(wanted.path)
     value = source.cast("string")
     if isinstance(_type_at(frame, wanted.path), FloatType | DoubleType):  # Arrow writes 2.0 as 2
-        value = sql.when((source % 1 == 0) & (sql.abs(source) < 1e15), source.cast("long").cast("string")).otherwise(
-            value
-        )
+        is_whole = (source % 1 == 0) & (sql.abs(source) < 1e15)
+        value = sql.when(is_whole, source.cast("long").cast("string")).otherwise(value)
     return sql.when(value != "", sql.concat(sql.lit(wanted.prefix), value)).otherwise(default)
+
+
+def in_tasks(frame: DataFrame, function: TaskFunction, schema: pa.Schema) -> DataFrame:
+    """The function is given all of a partition's batches."""
+
+    def apply(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for table in function(filter(len, batches)):
+            yield from as_portable(table).to_batches()
+
+    # Spark would answer an equal plan from its cache, even after the files have changed.
+    apply.__name__ = f"asreval_{os.urandom(6).hex()}"
+    return frame.mapInArrow(apply, spark_schema(schema))
 
 
 class SparkFrame:
     def __init__(
-        self, frame: DataFrame, is_spread: bool = False, scans: Sequence[Scan] = (), groups: Sequence[str] = ()
+        self,
+        frame: DataFrame,
+        is_spread: bool = False,
+        groups: Sequence[str] = (),
+        counter: Callable[[], int] | None = None,
     ) -> None:
-        """`is_spread` says that its partitions are known to keep every core busy.
+        """`is_spread` says that its partitions keep every core busy. Frames of the same rows share a `counter`."""
+        self.frame, self._is_spread, self._groups = frame, is_spread, groups
+        self._counter = counter or cache(frame.count)
 
-        `scans`, if any, give Python's workers the same rows without the JVM.
-        """
-        self.frame, self.is_spread, self.scans, self.groups = frame, is_spread, scans, groups
+    @cached_property
+    def schema(self) -> pa.Schema:
+        return arrow_schema(self.frame.schema)
 
     @property
     def names(self) -> list[str]:
-        return self.frame.columns
+        return self.schema.names
 
     def count(self) -> int:
-        return self.frame.count()
+        return self._counter()
 
-    def select(self, selection: Selection) -> Self:
+    def select(self, selection: Selection) -> "SparkFrame":
         columns = [
             (_text(self.frame, wanted) if isinstance(wanted, Text) else column(wanted)).alias(name)
             for name, wanted in selection.items()
         ]
-        return type(self)(self.frame.select(columns), self.is_spread, [scan.select(selection) for scan in self.scans])
+        return SparkFrame(self.frame.select(columns), self._is_spread, counter=self._counter)
 
-    def numbered(self) -> Self:
-        return type(self)(self.frame.withColumn(ROW_NUMBER, sql.monotonically_increasing_id() + 1), self.is_spread)
+    def numbered(self) -> "SparkFrame":
+        numbered = self.frame.withColumn(ROW_NUMBER, sql.monotonically_increasing_id() + 1)
+        return SparkFrame(numbered, self._is_spread, counter=self._counter)
 
-    def where(self, name: str, value: str) -> Self:
-        return type(self)(self.frame.where(sql.col(name) == value))
+    def where(self, name: str, value: str) -> "SparkFrame":
+        return SparkFrame(self.frame.where(sql.col(name) == value), self._is_spread)
 
-    def union(self, others: Sequence[Self]) -> Self:
-        members = [self, *others]
-        frames = [member.frame for member in members]
+    def union(self, others: Sequence["SparkFrame"]) -> "SparkFrame":
+        if not others:
+            return self
+        frames = [member.frame for member in (self, *others)]
         while len(frames) > 1:  # in pairs, since a deep plan overflows Spark's stack
             pairs = zip(frames[::2], frames[1::2], strict=False)
             frames = [a.unionByName(b, allowMissingColumns=True) for a, b in pairs] + frames[len(frames) // 2 * 2 :]
-        names, are_scanned = frames[0].columns, all(member.scans for member in members)
-        scans = [scan.with_columns(names) for member in members for scan in member.scans if are_scanned]
-        return type(self)(frames[0], all(member.is_spread for member in members), scans)
+        return SparkFrame(frames[0], all(member._is_spread for member in (self, *others)))
 
-    def join(self, other: Self, keys: Sequence[str], how: Join) -> Self:
-        # A full join always shuffles, which spreads the rows; the others may broadcast.
-        return type(self)(self.frame.join(other.frame, list(keys), how), how == "full" or self.is_spread)
+    def join(self, other: "SparkFrame", keys: Sequence[str], how: Join) -> "SparkFrame":
+        # Spark cannot tell how much Python's workers will give, and could choose to broadcast a large side.
+        return SparkFrame(self.frame.join(other.frame.hint("merge"), list(keys), how), is_spread=True)
 
-    def together(self, keys: Sequence[str]) -> Self:
-        return type(self)(self.frame.repartition(*keys).sortWithinPartitions(*keys), is_spread=True, groups=keys)
+    def together(self, keys: Sequence[str]) -> "SparkFrame":
+        return SparkFrame(self.frame.repartition(*keys).sortWithinPartitions(*keys), is_spread=True, groups=keys)
 
-    def map(self, function: BatchFunction, schema: pa.Schema) -> Self:
-        groups = self.groups
+    def in_tasks(self, function: TaskFunction, schema: pa.Schema) -> DataFrame:
+        """Share the rows among the cores, and give the function all of each task's batches."""
+        frame, groups = self.frame, self._groups
+        if not self._is_spread:
+            partitions = max(2 * cores_of(frame.sparkSession), self.count() // _PARTITION_ROWS)
+            # Dealing rows out in turn is even however few they are, but costs a sort.
+            by_hash = self.count() > _DEALT_ROWS and "utt_id" in self.names
+            frame = frame.repartition(partitions, *["utt_id"] * by_hash)
+        return in_tasks(frame, lambda batches: function(whole_groups(batches, groups)), schema)
 
-        def apply(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            for batch in whole_groups(batches, groups):
-                for table in function(batch) if batch.num_rows else ():
-                    yield from table.to_batches()
+    def map(self, function: BatchFunction, schema: pa.Schema) -> "SparkFrame":
+        return _MappedFrame(self, function, schema)
 
-        return type(self)(self.frame.mapInArrow(apply, spark_schema(schema)), self.is_spread)
-
-    def summed(self) -> Self:
-        keys = [field.name for field in self.frame.schema if isinstance(field.dataType, StringType)]
+    def summed(self) -> "SparkFrame":
+        keys = string_columns(self.schema)
         sums = [sql.sum(name).alias(name) for name in self.names if name not in keys]
-        return type(self)(self.frame.groupBy(keys).agg(*sums).select(self.names))
+        return SparkFrame(self.frame.groupBy(keys).agg(*sums).select(self.names), is_spread=True)
+
+    def distinct(self) -> "SparkFrame":
+        return SparkFrame(self.frame.distinct(), is_spread=True)
 
     def counted(self, key: str) -> dict[str, int]:
-        return {row[0]: row[1] for row in self.frame.groupBy(key).count().collect()}
+        return {row[0]: row[1] for row in self.select(keep(key)).frame.groupBy(key).count().collect()}
 
-    def top(self, keys: Sequence[str], by: str, limit: int) -> Self:
+    def top(self, keys: Sequence[str], by: str, limit: int) -> "SparkFrame":
         others = [name for name in self.names if name not in (*keys, by)]
         rank = sql.row_number().over(Window.partitionBy(*keys).orderBy(sql.desc(by), *others))
-        return type(self)(self.frame.withColumn("_rank", rank).where(sql.col("_rank") <= limit).drop("_rank"))
+        return SparkFrame(self.frame.withColumn("_rank", rank).where(sql.col("_rank") <= limit).drop("_rank"), True)
 
     def bad_keys(self, keys: Sequence[str]) -> list[dict[str, Any]]:
+        frame = self.select(keep(*keys)).frame
         has_null = reduce(or_, (sql.col(key).isNull() for key in keys))
         repeats = sql.col("count") > 1
         # Hashes shuffle faster than keys, which are then looked at only if there is something to find.
-        hashes = self.frame.select(sql.when(~has_null, sql.xxhash64(*keys)).alias("hash"))
+        hashes = frame.select(sql.when(~has_null, sql.xxhash64(*keys)).alias("hash"))
         # Few repeat, so counting them before the shuffle as well would be wasted.
         if not hashes.repartition("hash").groupBy("hash").count().where(repeats | sql.col("hash").isNull()).count():
             return []
-        bad = self.frame.groupBy(*keys).count().where(repeats | has_null).select(*keys)
-        return [row.asDict() for row in bad.orderBy(*keys).limit(_SHOWN_KEYS).collect()]
+        bad = frame.groupBy(*keys).count().where(repeats | has_null).select(*keys)
+        return [row.asDict() for row in bad.orderBy(*keys).limit(SHOWN_KEYS).collect()]
 
     def head(self, limit: int) -> pa.Table:
-        return pa.Table.from_pylist([row.asDict() for row in self.frame.limit(limit).collect()])
+        return SparkFrame(self.frame.limit(limit)).collect()
 
     @clear_errors()  # results are also collected after the run
     def collect(self) -> pa.Table:
-        def as_cells(batch: pa.RecordBatch) -> Iterator[pa.Table]:
-            yield pa.table({"cell": [pack(pa.Table.from_batches([batch]))]})
+        cells = in_tasks(self.frame, lambda batches: (cells_of(pa.table(batch)) for batch in batches), CELLS).collect()
+        return pa.concat_tables([unpack(row.cell) for row in cells]) if cells else self.schema.empty_table()
 
-        cells = self.map(as_cells, pa.schema([("cell", pa.string())])).frame.collect()
-        return pa.concat_tables([unpack(row[0]) for row in cells]) if cells else self.schema.empty_table()
 
-    @property
-    def schema(self) -> pa.Schema:
-        from pyspark.sql.pandas.types import to_arrow_type
+class PythonFrame(SparkFrame):
+    """Rows that are made in Python's workers. They go to the JVM only for a step that needs `frame`."""
 
-        def arrow_type(kind: Any) -> pa.DataType:
-            try:
-                return to_arrow_type(kind)
-            except Exception:  # a type that Arrow lacks; it matters only if the column is used
-                return pa.binary()
+    def __init__(self, schema: pa.Schema) -> None:
+        self.schema, self._is_spread = schema, True
+        self._counter = cache(lambda: self.select(keep(self.names[0])).frame.count())
 
-        return pa.schema([(field.name, arrow_type(field.dataType)) for field in self.frame.schema])
+    @cached_property
+    def frame(self) -> DataFrame:  # type: ignore[override]
+        return self.in_tasks(lambda batches: map(pa.table, batches), self.schema)
+
+
+class _MappedFrame(PythonFrame):
+    def __init__(self, source: SparkFrame, function: BatchFunction, schema: pa.Schema) -> None:
+        super().__init__(schema)
+        self._source, self._function = source, function
+
+    def in_tasks(self, function: TaskFunction, schema: pa.Schema) -> DataFrame:
+        first = self._function
+
+        def mapped(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            return (made for batch in batches for table in first(batch) for made in table.to_batches() if len(made))
+
+        return self._source.in_tasks(lambda batches: function(mapped(batches)), schema)

@@ -25,10 +25,6 @@ def locate(jvm: Any, configuration: Any, uri: str) -> Location:
     return Location(fs.PyFileSystem(_Handler(jvm, filesystem, prefix)), qualified.getPath(), prefix)
 
 
-def holds(location: Location) -> bool:
-    return isinstance(getattr(location.filesystem, "handler", None), _Handler)
-
-
 def _raising_os_errors(method: Callable[..., Any]) -> Callable[..., Any]:
     """Callers know a failing file system by its OSError."""
 

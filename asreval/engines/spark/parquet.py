@@ -1,7 +1,7 @@
-"""Parquet files as a Spark DataFrame that holds what Arrow would read from them."""
+"""Parquet files that need the cluster's connectors, read by Spark so as to give what Arrow would."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -9,19 +9,19 @@ from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 from pyspark.sql import functions as sql
 
 from asreval.engines.frames import ROW_NUMBER
-from asreval.engines.spark.arrow import as_portable, portable, spark_schema
+from asreval.engines.spark.arrow import spark_schema
 from asreval.engines.spark.frame import SparkFrame
-from asreval.engines.spark.scans import Scan, read_task
+from asreval.engines.spark.session import cores_of
 from asreval.support import parquet
 from asreval.support.storage import InputFile, Location
 
 _SAMPLED_FILES = 64
-_SAMPLED_ROW_GROUPS = 8
+_SMALLEST_SHARE_BYTES = 8_000_000
 _GLOB_CHARACTERS = re.compile(r"([\\*?\[\]{}])")
 
 
 def spark_uri(location: Location) -> str:
-    return f"file:{location.path}" if location.is_local else str(location)
+    return f"file:/{location.path.lstrip('/')}" if location.is_local else str(location)
 
 
 def spark_path(location: Location) -> str:
@@ -45,24 +45,22 @@ class Footers:
 
     names: list[str]  # the columns that the files themselves hold
     row_group_bytes: float  # the largest, on disk
-    row_bytes: float  # once decoded, in the row group with the longest rows
+    row_bytes: float  # once decoded, in the file with the longest rows
 
     @classmethod
     def of(cls, files: Sequence[InputFile], used: Sequence[str]) -> "Footers":
-        group_bytes, row_bytes = [], [0.0]
-        for file in sorted(files, key=lambda file: -file.size)[:_SAMPLED_FILES]:
-            with parquet.opened(file.location) as opened:
-                names, footer = opened.schema_arrow.names, opened.metadata
-            count = footer.num_row_groups
-            group_bytes.append(file.size / max(count, 1))
-            sampled = map(footer.row_group, range(0, count, count // _SAMPLED_ROW_GROUPS + 1))
-            row_bytes += [parquet.row_bytes(group, used) for group in sampled]
-        return cls(names, max(group_bytes), max(row_bytes))
+        largest = sorted(files, key=lambda file: -file.size)[:_SAMPLED_FILES]
+        extents = [parquet.extent(file.location, used) for file in largest]
+        return cls(
+            extents[0].names,
+            max(file.size / max(extent.row_groups, 1) for file, extent in zip(largest, extents, strict=True)),
+            max(extent.size / max(extent.rows, 1) for extent in extents),
+        )
 
 
-def spark_can_read(files: Sequence[InputFile], schema: pa.Schema, layout: Footers) -> bool:
+def spark_can_read(files: Sequence[InputFile], schema: pa.Schema, footers: Footers) -> bool:
     """Spark ignores the case of columns, and lacks some types."""
-    lowered = [name.lower() for name in layout.names]
+    lowered = [name.lower() for name in footers.names]
     return (
         all(map(spark_can_open, files))
         and all(lowered.count(name.lower()) < 2 for name in schema.names)
@@ -82,54 +80,38 @@ def _is_readable(kind: pa.DataType) -> bool:
 
 
 def read_with_spark(
-    session: SparkSession, files: Sequence[InputFile], schema: pa.Schema, layout: Footers, numbered: bool
-) -> DataFrame:
+    session: SparkSession, files: Sequence[InputFile], schema: pa.Schema, footers: Footers, numbered: bool
+) -> SparkFrame:
+    # A row group is one task, and many writers leave a single one.
+    share = sum(file.size for file in files) / cores_of(session)
+    is_spread = footers.row_group_bytes <= 0.6 * share and share > _SMALLEST_SHARE_BYTES
+
     def read(members: Sequence[InputFile], columns: pa.Schema, **options: str) -> DataFrame:
         # The schema comes from the footers, so no name is misspelt, and unused columns cannot fail the read.
         reader = strict_reader(session).schema(spark_schema(columns)).options(**options)
         frame = reader.parquet(*(spark_path(file.location) for file in members))
         return frame.withColumn(ROW_NUMBER, sql.col("_metadata.row_index") + 1) if numbered else frame
 
-    if files[0].partitions and all(_has_plain_partitions(file, layout) for file in files):
-        return read(files, schema, basePath=spark_uri(files[0].location.at(files[0].partition_root)))
-    own = pa.schema([field for field in schema if field.name in layout.names])
+    if files[0].partitions and all(_has_plain_partitions(file, footers) for file in files):
+        return SparkFrame(
+            read(files, schema, basePath=spark_uri(files[0].location.at(files[0].partition_root))), is_spread
+        )
+    own = pa.schema([field for field in schema if field.name in footers.names])
     groups: dict[tuple, list[InputFile]] = {}
     for file in files:
-        added = tuple(pair for pair in file.partitions.items() if pair[0] not in layout.names)
+        added = tuple(pair for pair in file.partitions.items() if pair[0] not in footers.names)
         groups.setdefault(added, []).append(file)
     frames = [
         SparkFrame(read(members, own).select("*", *(sql.lit(value).cast("string").alias(key) for key, value in added)))
         for added, members in groups.items()
     ]
-    return frames[0].union(frames[1:]).frame
+    return SparkFrame(frames[0].union(frames[1:]).frame, is_spread)
 
 
-def _has_plain_partitions(file: InputFile, layout: Footers) -> bool:
+def _has_plain_partitions(file: InputFile, footers: Footers) -> bool:
     """Spark garbles escaped UTF-8, needs a value in every folder, and lets folders override columns."""
     folders = file.location.path[len(file.partition_root) + 1 :].split("/")[:-1]
-    own = {name.lower() for name in layout.names}
+    own = {name.lower() for name in footers.names}
     return all(re.fullmatch(r"[^=%]+=[^=%]+", folder) for folder in folders) and not any(
         key.lower() in own for key in file.partitions
     )
-
-
-def read_with_arrow(session: SparkSession, scan: Scan, tasks: int) -> DataFrame:
-    """The executors must be able to open the files without Hadoop."""
-    columns = portable(scan.schema.append(pa.field(ROW_NUMBER, pa.int64())) if scan.numbered else scan.schema)
-
-    def read(numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for table in scanned([scan], tasks, numbers):
-            yield from as_portable(table.select(columns.names)).to_batches()
-
-    return task_numbers(session, tasks).mapInArrow(read, spark_schema(columns))
-
-
-def task_numbers(session: SparkSession, tasks: int) -> DataFrame:
-    return session.range(0, tasks, 1, tasks)
-
-
-def scanned(scans: Sequence[Scan], tasks: int, numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
-    """The rows of the tasks that these batches of `task_numbers` name."""
-    for batch in numbers:
-        for task in batch.column(0).to_pylist():
-            yield from read_task(scans, task, tasks)

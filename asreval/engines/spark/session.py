@@ -8,21 +8,22 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
+import pyspark
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
+from asreval.engines.cores import core_count
 from asreval.support.errors import AsrevalError
 
-# With open writers for every output table, Spark need not sort the scored rows to write them.
-_WRITERS = ("spark.sql.maxConcurrentOutputFileWriters", "16")
+_ASSUMED_CORES = 16  # Spark Connect does not tell
 _LOOPBACK = "127.0.0.1"
 _BATCH_BYTES = 16_000_000
 # Spark's defaults, in rows.
 _BATCH_ROWS = {
     "spark.sql.execution.arrow.maxRecordsPerBatch": 10_000,
     "spark.sql.parquet.columnarReaderBatchSize": 4096,
-    "spark.sql.inMemoryColumnarStorage.batchSize": 10_000,
 }
 
 
@@ -51,6 +52,21 @@ class BatchLimits:
             self._conf.unset(self._lowered.popitem()[0])
 
 
+def context_of(session: SparkSession) -> Any:
+    """None under Spark Connect."""
+    return None if "connect" in type(session).__module__ else session.sparkContext
+
+
+def cores_of(session: SparkSession) -> int:
+    context = context_of(session)
+    return context.defaultParallelism if context else _ASSUMED_CORES
+
+
+def _has_java() -> bool:
+    home = os.environ.get("JAVA_HOME")
+    return shutil.which("java", path=str(Path(home, "bin")) if home else None) is not None
+
+
 def is_submitted() -> bool:
     return "PYSPARK_GATEWAY_PORT" in os.environ
 
@@ -61,22 +77,27 @@ def open_session(master: str | None) -> SparkSession:
         return SparkSession.builder.remote(master).getOrCreate()
     with suppress(PySparkException):
         return SparkSession.active()  # also one that another thread started
-    if "SPARK_REMOTE" in os.environ:
+    if "SPARK_REMOTE" in os.environ or is_submitted():
         return SparkSession.builder.getOrCreate()
-    if is_submitted():
-        session = SparkSession.builder.getOrCreate()
-        if session.conf.get(_WRITERS[0], None) is None:
-            session.conf.set(*_WRITERS)
-        return session
     return _start(master or "local[*]")
 
 
+def works_on_this_machine() -> bool:
+    """Whether the session that `open_session` gives would find this machine's files at their plain paths."""
+    if "SPARK_REMOTE" in os.environ or not _has_java():
+        return False
+    context = context_of(open_session(None))
+    if context is None or not context.master.startswith("local"):
+        return False
+    return context._jsc.hadoopConfiguration().get("fs.defaultFS").startswith("file:")
+
+
 def _start(master: str) -> SparkSession:
-    java_home = os.environ.get("JAVA_HOME")
-    if not shutil.which("java", path=str(Path(java_home, "bin")) if java_home else None):
+    if not _has_java():
+        versions = "8, 11 or 17" if pyspark.__version__.startswith("3.") else "17 or 21"
         raise AsrevalError(
-            "Spark needs Java 17 or later: install it (apt install default-jre-headless, or brew install "
-            "openjdk) and put it on PATH or in JAVA_HOME. Or use --engine local"
+            f"Spark {pyspark.__version__} needs Java {versions}: install it (apt install openjdk-17-jre-headless, "
+            "or brew install openjdk@17) and put it on PATH or in JAVA_HOME. Or use --engine local"
         )
     settings = {
         "spark.app.name": "asreval",
@@ -84,10 +105,9 @@ def _start(master: str) -> SparkSession:
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.log.level": "OFF",
-        _WRITERS[0]: _WRITERS[1],
     }
     if master.startswith("local"):
-        cores = os.cpu_count() or 1
+        cores = core_count()
         os.environ.setdefault("SPARK_LOCAL_IP", _LOOPBACK)
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         settings |= {
@@ -115,8 +135,13 @@ def _quiet_start() -> Iterator[Callable[[], str]]:
         sys.stderr.flush()
         saved = os.dup(2)
         os.dup2(log.fileno(), 2)
+
+        def logged() -> str:
+            log.seek(0)
+            return log.read(2000).decode(errors="replace").strip()
+
         try:
-            yield lambda: os.pread(log.fileno(), 2000, 0).decode(errors="replace").strip()
+            yield logged
         finally:
             os.dup2(saved, 2)
             os.close(saved)

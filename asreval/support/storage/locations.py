@@ -39,7 +39,7 @@ class Location:
         return self.at(f"{self.path.rstrip('/')}/{name}")
 
     def at(self, path: str) -> "Location":
-        return Location(self.filesystem, path, self.prefix, self.container)
+        return type(self)(self.filesystem, path, self.prefix, self.container)
 
     @property
     def parent(self) -> "Location":
