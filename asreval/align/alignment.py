@@ -18,7 +18,7 @@ HIT, SUBSTITUTION, DELETION, INSERTION = b"CSDI"
 _EXACT_CELLS = 1_100_000
 _ANCHOR_HITS = 4
 # One error outweighs all the substitutions that fit in those cells, so they only break ties.
-_WEIGHTS = (2048, 2048, 2049)
+WEIGHTS = (2048, 2048, 2049)
 _LAST_CODE_POINT = 0x10FFFF
 
 
@@ -140,6 +140,8 @@ def align(ref: Array, hyp: Array, known: Array | None = None, rows: Array | None
         match[hyp_stops - 1] = ref_stops - 1
         cut = hyp_stops - hyp_starts > MAX_TOKENS + 1
         ref_stops, hyp_stops = ref_stops - cut, np.where(cut, hyp_starts + MAX_TOKENS, hyp_stops)
+    if ((ref_stops - ref_starts) * (hyp_stops - hyp_starts) > _EXACT_CELLS).any():
+        ref, hyp = _by_frequency(ref, hyp)  # the search for long rows is quicker on ids that fit in a byte
     _Matcher(ref, hyp, match).fill(ref_starts, ref_stops, hyp_starts, hyp_stops)
     return alignment
 
@@ -150,25 +152,33 @@ def edit_counts(ref: Array, hyp: Array) -> EditCounts | None:
     ref_sizes, hyp_sizes = ref_ends - _starts(ref_ends), hyp_ends - _starts(hyp_ends)
     if ((ref_sizes + 1) * (hyp_sizes + 1)).max() > _EXACT_CELLS or hyp_sizes.max() >= MAX_TOKENS:
         return None
-    said, heard = (side.split(chr(ROW_END))[:-1] for side in _as_strings(ref, hyp))
-    costs = cpdist(said, heard, scorer=Levenshtein.distance, scorer_kwargs={"weights": _WEIGHTS}, dtype=np.int64)
-    errors, substitutions = np.divmod(costs, _WEIGHTS[0])
+    said, heard = (side.split(chr(ROW_END))[:-1] for side in as_strings(ref, hyp))
+    costs = cpdist(said, heard, scorer=Levenshtein.distance, scorer_kwargs={"weights": WEIGHTS}, dtype=np.int64)
+    errors, substitutions = np.divmod(costs, WEIGHTS[0])
     deletions = (errors - substitutions + ref_sizes - hyp_sizes) // 2
     return EditCounts(ref_sizes, substitutions, deletions, errors - substitutions - deletions)
 
 
-def _as_strings(ref: Array, hyp: Array) -> tuple[str, str]:
+def as_strings(ref: Array, hyp: Array) -> tuple[str, str]:
     """Rapidfuzz is quickest on strings, so token ids become code points."""
     if max(ref.max(), hyp.max()) > _LAST_CODE_POINT:
-        # Tokens that only the hypothesis has never hit, so they can share one id. `ROW_END` keeps its own.
-        known = np.unique(ref)
-        ref, hyp = (np.where(np.isin(side, known), known.searchsorted(side), len(known)) + 1 for side in (ref, hyp))
+        ref, hyp = _by_frequency(ref, hyp)
     return code_points(ref), code_points(hyp)
+
+
+def _by_frequency(ref: Array, hyp: Array) -> tuple[Array, Array]:
+    """New ids, the lowest for the commonest tokens. Those that only the hypothesis has never hit, so they share one."""
+    counts = np.bincount(ref, minlength=hyp.max() + 1)
+    counts[ROW_END] = len(ref)  # which keeps its id
+    said = counts.nonzero()[0]
+    ids = np.full(len(counts), ROW_END + len(said), np.int32)
+    ids[said[(-counts[said]).argsort(kind="stable")]] = ROW_END + np.arange(len(said))
+    return ids.take(ref), ids.take(hyp)
 
 
 class _Matcher:
     def __init__(self, ref: Array, hyp: Array, match: Array) -> None:
-        (self._ref, self._hyp), self._match = _as_strings(ref, hyp), match
+        (self._ref, self._hyp), self._match = as_strings(ref, hyp), match
 
     def fill(self, *bounds: Array) -> None:
         long = self._fill_short(*bounds)
@@ -193,7 +203,7 @@ class _Matcher:
         hits = [
             positions[:n]
             if (left := ref[i : i + n]) == (right := hyp[j : j + m])
-            else editops(left, right, weights=_WEIGHTS).apply(positions[:n], zeros[:m])
+            else editops(left, right, weights=WEIGHTS).apply(positions[:n], zeros[:m])
             for i, n, j, m in segments
         ]
         found = _positions("".join(hits), ref_starts.repeat(hyp_sizes))

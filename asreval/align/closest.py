@@ -1,6 +1,8 @@
 """Where a written form was heard wrongly, the reading of it that has the fewest errors."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 
 from rapidfuzz.distance.Levenshtein import distance
 
@@ -14,6 +16,7 @@ _LONGEST_FORM = 48  # tokens
 
 def closest_readings(ref: Lattice, hyp: Lattice, area: Area) -> Iterator[Stretch]:
     """For the forms of the hypothesis in turn. Against "twenty one", 2021 is best read "twenty twenty one"."""
+    said = ref.tokens(area.ref_start, area.ref_end)
     heard: list[str] = []  # as respelled, up to `position`
     position = area.hyp_start
     for place in hyp.places(area.hyp_start, area.hyp_end):
@@ -21,8 +24,10 @@ def closest_readings(ref: Lattice, hyp: Lattice, area: Area) -> Iterator[Stretch
         has_choice = form.number or (form.others and form.tokens) or form.kind == Kind.ALTERNATIVES
         if not has_choice or len(form.tokens) > _LONGEST_FORM:
             continue
+        tokens, shortest = hyp.readings[place].extent
+        if shortest >= len(form.tokens) and tokens.isdisjoint(said):  # no reading gains a hit or saves an insertion
+            continue
         start, end = hyp.bounds[place : place + 2]
-        said = ref.tokens(area.ref_start, area.ref_end)
         before, after = heard + hyp.tokens(position, start), hyp.tokens(end, area.hyp_end)
         errors = distance(said, [*before, *form.tokens, *after])
         if errors < 2:  # a reading with none would have been shared
@@ -51,13 +56,13 @@ def _closest(
     """
     size = len(target)
     # Paths are taken in order of their errors. Each is a node, the next token of the target, and what was read.
-    paths: list[list[tuple[Node, int, tuple[str, ...]]]] = [[] for _ in range(below + 1)]
+    paths: defaultdict[int, list[tuple[Node, int, tuple[str, ...]]]] = defaultdict(list)
     for index, errors in enumerate(before):
         if errors < below and (not index or errors <= before[index - 1]):
             paths[errors].append((readings.start, index, ()))
-    least_after = [min(after[index:]) for index in range(size + 1)]
+    least_after = list(accumulate(reversed(after), min))[::-1]
     seen, best = set(), None
-    for errors in range(below):
+    for errors in range(min(before), below - least_after[0]):
         worse = paths[errors + 1]
         for node, index, read in paths[errors]:
             if errors + least_after[index] >= below or (state := (id(node), index)) in seen:

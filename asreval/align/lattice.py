@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, count
 from typing import TypeAlias
 
 from asreval.text.forms import Form
@@ -24,8 +25,6 @@ Move: TypeAlias = tuple[str, Node, int]
 class Readings:
     """The graph of one form's readings."""
 
-    __slots__ = ("first_arcs", "first_tokens", "initials", "may_be_silent", "start")
-
     def __init__(self, pattern: Pattern) -> None:
         self.start = _graph(pattern, _LAST)
         self.first_arcs = [arc for arc in self.start if arc[0]]
@@ -40,6 +39,21 @@ class Readings:
                 if token.startswith(theirs):
                     return True
         return False
+
+    @cached_property
+    def extent(self) -> tuple[set[str], int]:
+        """The tokens of all the readings, and the length of the shortest."""
+        tokens, lengths = set(), []
+        nodes, depths = [self.start], {id(self.start): 0}
+        for node in nodes:
+            for token, after in node:
+                if not token:
+                    lengths.append(depths[id(node)])
+                elif id(after) not in depths:
+                    depths[id(after)] = depths[id(node)] + 1
+                    nodes.append(after)
+                tokens.add(token)
+        return tokens, lengths[0]
 
 
 def _graph(pattern: Pattern, after: Node) -> Node:
@@ -110,7 +124,7 @@ class Lattice:
         return range(bisect_left(self.bounds, start), bisect_right(self.bounds, end) - 1)
 
     def entries(self, places: range) -> list[Entry]:
-        entries = [(self.readings[place], place, place + 1) for place in places]
+        entries = list(zip(self.readings[places.start : places.stop], places, count(places.start + 1)))
         for phrases in self._phrases[places.start : places.stop]:
             entries += phrases
         return entries
@@ -128,7 +142,10 @@ class Lattice:
         """The tokens that can come next, going on into the following forms where a reading may end."""
         if node is _LAST:
             return self._moves_from(end)
-        moves = [(token, after, end) for token, after in node if token]
+        moves = []
+        for token, after in node:
+            if token:
+                moves.append((token, after, end))
         return moves if len(moves) == len(node) else moves + self._moves_from(end)
 
     def _moves_from(self, start: int) -> list[Move]:

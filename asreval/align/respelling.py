@@ -10,9 +10,11 @@
 Only the hypothesis is ever changed, and only where that lowers the number of errors.
 """
 
+import itertools
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from rapidfuzz.distance.Levenshtein import distance
@@ -45,7 +47,7 @@ class Respeller:
 
     def edits(self, ref_forms: list[Form], hyp_forms: list[Form]) -> list[Edit]:
         """Edits, in order, that lower the number of errors; none if nothing does."""
-        tokens = [token for form in ref_forms + hyp_forms for token in form.tokens]
+        tokens = itertools.chain.from_iterable(map(attrgetter("tokens"), ref_forms + hyp_forms))
         graphs = self._graphs(self._lexicon.normalizer.language.spoken_in(tokens))
         ref, hyp = Lattice(ref_forms, graphs), Lattice(hyp_forms, graphs)
         whole = Area(0, 0, len(ref.slots), len(hyp.slots))
