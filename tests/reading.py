@@ -28,7 +28,11 @@ def rows(table, *names):
 
 
 def timed(words):
-    return [tuple(word.values()) for word in words.as_py()]
+    return [(word["word"], word["start"], word["end"]) for word in words.as_py()]
+
+
+def spoken(words):
+    return [(word["word"], word["start"], word["end"], word["speaker"]) for word in words.as_py()]
 
 
 def refusal(path, side="ref", **options):

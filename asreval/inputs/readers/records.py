@@ -5,69 +5,116 @@ Every scalar is kept as the text that spelled it, so no id is reformatted and no
 
 import ast
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
 
 from asreval.inputs.options import ReadOptions
-from asreval.inputs.readers.building import flags, text_lists, word_lists
 from asreval.inputs.readers.reading import roles_if_clear, without_null_types
 from asreval.inputs.readers.source import RowError
 from asreval.inputs.roles import ColumnPath, Side, comparable
-from asreval.inputs.words import WORDS, to_word
+from asreval.inputs.words import TIMED_WORDS, WordError, word_lists
 from asreval.support.arrays import text_array
 
 Record = dict[str, Any]
 
-JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-_STRINGS = pa.list_(pa.string())
-_LIST_ROLES = {"ref_words": WORDS, "hyp_words": WORDS, "keywords": _STRINGS}
-# An object with more keys than this is a lookup table, not a set of columns.
+_TERMS = pa.list_(pa.string())
+_LIST_ROLES = {"ref_words": TIMED_WORDS, "hyp_words": TIMED_WORDS, "cues": TIMED_WORDS, "keywords": _TERMS}
+# These may also hold plain text.
+_WORDS_OR_TEXT = ("words", "word")
+# An object with more keys than this is a lookup table, not a set of columns; one that lies deeper is JSON text too.
 _MAX_NESTED_FIELDS = 200
+_MAX_DEPTH = 12
 
 
-def table_of(records: list[Record], side: Side, options: ReadOptions, schema: pa.Schema | None = None) -> pa.Table:
-    """The records in `schema`, or else in the one that they suggest. Raises RowError."""
-    if schema is None:
-        schema = schema_of(records, side, options)
-    return pa.table([_array(_values(records, field.name), field.type) for field in schema], schema=schema)
-
-
-def schema_of(records: list[Record], side: Side, options: ReadOptions) -> pa.Schema:
-    schema = pa.schema(_fields(records, (), options))
-    roles = roles_if_clear(without_null_types(schema), side, options.columns)
+def table_of(records: list[Record], side: Side, options: ReadOptions) -> pa.Table:
+    """The records as a table. Raises RowError."""
+    table = pa.table({name: _column(_values(records, name), (name,), options) for name in keys_of(records)})
+    roles = roles_if_clear(without_null_types(table.schema), side, options.columns)
     for role in roles.keys() & {"utt_id", "ref", "hyp"}:
-        values: list[Any] = records
-        for name in roles[role]:
-            values = _values(values, name)
-        if {list, dict} & set(map(type, values)):
-            row = next(row for row, value in enumerate(values) if isinstance(value, list | dict))
-            name = ".".join(roles[role])
-            raise RowError(row, f"{name!r} holds a list or an object, not text; see --column {role}=NAME")
-    return schema
-
-
-def with_lists(table: pa.Table, options: ReadOptions, schema: pa.Schema | None = None) -> pa.Table:
-    """A table of cells, with the JSON text in its columns of words or keywords turned into lists."""
-    for index, name in enumerate(table.column_names):
-        if _list_type((name,), options):
-            values = table.column(index).to_pylist()
-            kind = _type(values, (name,), options) if schema is None else schema.field(name).type
-            table = table.set_column(index, name, _array(values, kind))
+        _require_text(records, role, roles[role])
     return table
 
 
-def _values(records: Sequence[Any], name: str) -> list[Any]:
-    return [record.get(name) if type(record) is dict else None for record in records]
+def with_lists(table: pa.Table, options: ReadOptions) -> pa.Table:
+    """A table of cells, with the JSON text in its columns of words or keywords turned into lists."""
+    for index, name in enumerate(table.column_names):
+        if _list_type((name,), options):
+            table = table.set_column(index, name, _column(table.column(index).to_pylist(), (name,), options))
+    return table
 
 
-def _fields(records: list[Record], parent: ColumnPath, options: ReadOptions) -> list[pa.Field]:
-    return [pa.field(name, _type(_values(records, name), (*parent, name), options)) for name in _keys(records)]
-
-
-def _keys(records: list[Record]) -> list[str]:
+def keys_of(records: list[Record]) -> list[str]:
     return list(dict.fromkeys(key for keys in dict.fromkeys(map(tuple, records)) for key in keys))
+
+
+def is_objects(value: Any) -> bool:
+    return isinstance(value, list) and all(type(item) is dict for item in value)
+
+
+def array_of(values: list[Any], kind: pa.DataType) -> pa.Array:
+    """Values as text, as lists, or as structs of those. Raises RowError."""
+    if pa.types.is_struct(kind):
+        objects = [value if type(value) is dict else {} for value in values]
+        return _structs(values, {field.name: array_of(_values(objects, field.name), field.type) for field in kind})
+    if kind == TIMED_WORDS:
+        try:
+            return word_lists(_lists(values))
+        except WordError as error:
+            raise RowError(error.row, str(error)) from None
+    if kind == _TERMS:
+        return pa.array(
+            [terms and text_array(list(map(_as_text, terms))).to_pylist() for terms in _lists(values)], kind
+        )
+    return _texts(list(map(_as_text, values)))
+
+
+def _values(records: Sequence[Record], name: str) -> list[Any]:
+    return [record.get(name) for record in records]
+
+
+def _require_text(records: list[Record], role: str, path: ColumnPath) -> None:
+    values = _values(records, path[0])
+    for name in path[1:]:
+        values = [value.get(name) if type(value) is dict else None for value in values]
+    if {list, dict} & set(map(type, values)):
+        row = next(row for row, value in enumerate(values) if isinstance(value, list | dict))
+        raise RowError(row, f"{'.'.join(path)!r} holds a list or an object, not text; see --column {role}=NAME")
+
+
+def _column(values: list[Any], path: ColumnPath, options: ReadOptions) -> pa.Array:
+    """The values in the type that they and their name suggest."""
+    kinds = set(map(type, values)) - {type(None)}
+    if not kinds:
+        return pa.nulls(len(values))
+    if list_type := _list_type(path, options):
+        if list in kinds or any(map(_is_list_text, values)):
+            return array_of(values, list_type)
+        if not any(values) and path != ("words",):
+            return pa.nulls(len(values))
+    if dict in kinds and len(path) <= _MAX_DEPTH:
+        objects = [value if type(value) is dict else {} for value in values]
+        names, prefix = keys_of(objects), ".".join(path).lower() + "."
+        if len(names) <= _MAX_NESTED_FIELDS or any(
+            name.lower().startswith(prefix) for name in options.columns.values()
+        ):
+            return _structs(values, {name: _column(_values(objects, name), (*path, name), options) for name in names})
+    return _texts(values if kinds == {str} else list(map(_as_text, values)))
+
+
+def _texts(values: list[str | None]) -> pa.Array:
+    try:
+        return pa.array(values, pa.string())
+    except UnicodeError:  # half a surrogate pair
+        return text_array(values)
+
+
+def _structs(values: list[Any], fields: dict[str, pa.Array]) -> pa.Array:
+    if not fields:
+        return pa.nulls(len(values))
+    absent = pa.array([type(value) is not dict for value in values], pa.bool_())
+    return pa.StructArray.from_arrays(list(fields.values()), list(fields), mask=absent)
 
 
 def _list_type(path: ColumnPath, options: ReadOptions) -> pa.DataType | None:
@@ -76,55 +123,28 @@ def _list_type(path: ColumnPath, options: ReadOptions) -> pa.DataType | None:
     for role, kind in _LIST_ROLES.items():
         if name in (role, comparable(options.columns.get(role, role))):
             return kind
-    return WORDS if name == "words" else None
+    return TIMED_WORDS if name in _WORDS_OR_TEXT else None
 
 
-def _type(values: list[Any], path: ColumnPath, options: ReadOptions) -> pa.DataType:
-    kinds = set(map(type, values)) - {type(None)}
-    if list_type := _list_type(path, options):
-        if list in kinds or any(_is_list_text(value) for value in values):
-            return list_type
-        if not any(values):
-            return pa.string() if path == ("words",) and kinds else pa.null()
-    if not kinds:
-        return pa.null()
-    if dict in kinds:
-        objects = [value for value in values if type(value) is dict]
-        prefix = ".".join(path).lower() + "."
-        is_named = any(name.lower().startswith(prefix) for name in options.columns.values())
-        if is_named or (kinds == {dict} and len(_keys(objects)) <= _MAX_NESTED_FIELDS):
-            fields = _fields(objects, path, options)
-            return pa.struct(fields) if fields else pa.null()
-    return pa.string()
+def _lists(values: list[Any]) -> list[list[Any] | None]:
+    return [value if isinstance(value, list) else _as_list(value, row) for row, value in enumerate(values)]
 
 
-def _array(values: list[Any], kind: pa.DataType) -> pa.Array:
-    if pa.types.is_null(kind):
-        return pa.nulls(len(values))
-    if pa.types.is_struct(kind):
-        children = [_array(_values(values, field.name), field.type) for field in kind]
-        absent = flags([type(value) is not dict for value in values])
-        return pa.StructArray.from_arrays(children, fields=list(kind), mask=absent)
-    if kind == WORDS:
-        return word_lists(_lists(values, to_word))
-    if kind == _STRINGS:
-        return text_lists(_lists(values, _as_text))
-    is_text = set(map(type, values)) <= {str, type(None)}
-    return text_array(values if is_text else list(map(_as_text, values)))
+def _as_list(value: Any, row: int) -> list[Any] | None:
+    from asreval.inputs.readers.json_text import values_in
 
-
-def _lists(values: list[Any], to_item: Callable[[Any], Any]) -> list[list[Any] | None]:
-    lists: list[list[Any] | None] = []
-    for row, value in enumerate(values):
-        try:
-            if _is_list_text(value):
-                value = _parse_list(value)
-            elif value and not isinstance(value, list):
-                value = [value]
-            lists.append([to_item(item) for item in value] if isinstance(value, list) else None)
-        except ValueError as error:
-            raise RowError(row, str(error)) from None
-    return lists
+    if not _is_list_text(value):
+        return [value] if value else None
+    try:
+        [items] = values_in(value)
+        return items
+    except (RowError, ValueError):
+        pass
+    # pandas writes a list into a cell as Python spells it.
+    try:
+        return list(ast.literal_eval(value.strip()))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        raise RowError(row, f"not a JSON list: {value[:80]!r}") from None
 
 
 def _is_list_text(value: Any) -> bool:
@@ -134,17 +154,7 @@ def _is_list_text(value: Any) -> bool:
     return value.lstrip()[1:].lstrip().startswith(tuple("[{(\"']"))
 
 
-def _parse_list(text: str) -> list[Any]:
-    try:
-        return JSON.decode(text)
-    except ValueError:
-        pass
-    # pandas writes a list into a cell as Python spells it.
-    try:
-        return list(ast.literal_eval(text.strip()))
-    except (ValueError, SyntaxError, TypeError):
-        raise ValueError(f"not a JSON list: {text[:80]!r}") from None
-
-
 def _as_text(value: Any) -> str | None:
-    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if value is None or isinstance(value, str):
+        return value
+    return str(value) if type(value) is int else json.dumps(value, ensure_ascii=False)

@@ -3,7 +3,8 @@
 import re
 
 from asreval.inputs.options import ReadOptions
-from asreval.inputs.readers.source import HEAD_BYTES, decode_head, read_bytes, stem
+from asreval.inputs.readers.formats import FORMATS
+from asreval.inputs.readers.source import opened, read_head, stem
 from asreval.inputs.readers.tabular.header import count_known_names
 from asreval.support.errors import AsrevalError
 from asreval.support.storage import InputFile
@@ -13,12 +14,7 @@ LINE_WITH_ID = r"^\s*([^\s\d_]*[\d_]|\S[^\t]*\t)"
 
 _SAMPLED_FILES = 8
 _SAMPLED_LINES = 200
-_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx"}
-_OPENINGS = {"json": r'\{\s*["}]|\[\s*[\[{"\]]', "vtt": r"WEBVTT", "srt": r"\d+\s*\n\d+:\d+:\d+[,.]\d+ *-->"}
-_EVERY_LINE = {
-    "ctm": r"\S+\s+\S+\s+([\d.]+|\*)\s+([\d.]+|\*)\s+\S+(\s+(-?[\d.]+|NA)(\s+\S+){0,2})?",
-    "stm": r"\S+\s+\w{1,2}\s+\S+\s+[\d.]+\s+[\d.]+(\s.*)?",
-}
+_MAGIC_BYTES = 100
 _TRN_ID = re.compile(r"\((\S+)\)$")
 # First words that have a digit and yet are speech: $10, 3rd, 5G, 24-hour, COVID-19, B2B, 2008年.
 _SPOKEN = re.compile(
@@ -52,21 +48,18 @@ def format_of_content(files: list[InputFile], options: ReadOptions) -> str:
 
 def sniff(file: InputFile, options: ReadOptions) -> str:
     """A file's format, or else the kind of plain text that it holds."""
-    head = read_bytes(file, HEAD_BYTES)
-    if head[:4] in _MAGIC:
-        return _MAGIC[head[:4]]
-    if b"ooTextFile" in head[:80].replace(b"\0", b""):
-        return "textgrid"
-    text = decode_head(head, file, options).lstrip()
-    for format, opening in _OPENINGS.items():
-        if re.match(opening, text):
-            return format
+    with opened(file) as stream:
+        first_bytes = stream.read(_MAGIC_BYTES).replace(b"\0", b"")
+    for name, format in FORMATS.items():
+        if format.magic and re.match(format.magic, first_bytes):
+            return name
+    text = read_head(file, options).lstrip()
     lines = [line for line in text.split("\n") if line.strip() and not line.startswith(";;")][:_SAMPLED_LINES]
     if not lines:
         return _EMPTY
-    for format, pattern in _EVERY_LINE.items():
-        if all(re.fullmatch(pattern, line.strip()) for line in lines) and re.search(r"\d\.\d", text):
-            return format
+    for name, format in FORMATS.items():
+        if (format.opening and re.match(format.opening, text)) or _is_every_line(format.every_line, lines):
+            return name
     if any(count_known_names(re.split(r"[\t,;|]", line), options) > 1 for line in lines[:5]):
         return "csv"
     has_ids = file.location.name in ("text", "text.gz") or _start_with_ids(lines)
@@ -77,6 +70,12 @@ def sniff(file: InputFile, options: ReadOptions) -> str:
     if len(lines) > 1 or has_ids:
         return _SENTENCES
     return "kaldi" if re.match(rf"(?=\S*\d){re.escape(stem(file))}\s+\S", lines[0]) else _ONE_SENTENCE
+
+
+def _is_every_line(pattern: str | None, lines: list[str]) -> bool:
+    """Whether the lines fit a pattern, with times that are not all whole numbers."""
+    fit = pattern is not None and all(re.fullmatch(pattern, line.strip()) for line in lines)
+    return fit and any(re.search(r"\d\.\d", line) for line in lines)
 
 
 def _end_with_ids(lines: list[str]) -> bool:

@@ -1,8 +1,11 @@
 """The text and the name of an input file, and errors that point into it."""
 
 import codecs
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -10,13 +13,24 @@ from asreval.inputs.options import ReadOptions
 from asreval.support.errors import AsrevalError, UsageError
 from asreval.support.storage import InputFile
 
-HEAD_BYTES = 1 << 16
+BLOCK_BYTES = 1 << 21
+_HEAD_BYTES = 1 << 15
 ENCODING_ADVICE = "name the file's encoding with --encoding (such as gbk, utf-16 or cp1252)"
 AUDIO_EXTENSIONS = frozenset(
     {"wav", "flac", "mp3", "m4a", "ogg", "opus", "sph", "aac", "wma", "pcm", "aif", "aiff", "amr"}
     | {"mp4", "mkv", "mov", "avi", "webm"}
 )
 _COMPRESSED = ("gz", "bz2", "zst")
+# Transcripts shrink to a tenth or so. A file that unpacks to more than both of these would only exhaust memory.
+_MAX_GROWTH = 100
+_ALWAYS_UNPACKED_MB = 32
+
+
+class Block(NamedTuple):
+    """Whole lines of a file."""
+
+    text: str
+    first_line: int
 
 
 class RowError(Exception):
@@ -29,6 +43,10 @@ class RowError(Exception):
 
 def line_error(file: InputFile, number: int, problem: object) -> AsrevalError:
     return AsrevalError(f"{file}, line {number}: {problem}")
+
+
+def empty_shard(file: InputFile) -> AsrevalError:
+    return AsrevalError(f"{file}: 0 bytes, as if it was never written; remove it if it is meant to hold no rows")
 
 
 def split_name(path: str) -> tuple[str, str]:
@@ -55,38 +73,62 @@ def opened(file: InputFile) -> Iterator[pa.NativeFile]:
         raise AsrevalError(f"{file}: cannot be read: {error}") from None
 
 
-def read_bytes(file: InputFile, limit: int | None = None) -> bytes:
-    with opened(file) as stream:
-        return stream.read(limit)
+def require_unpackable(file: InputFile, unpacked_size: int) -> None:
+    if unpacked_size > max(_ALWAYS_UNPACKED_MB * 10**6, _MAX_GROWTH * file.size):
+        raise AsrevalError(
+            f"{file}: unpacks to more than {_MAX_GROWTH} times its size, which is the limit above "
+            f"{_ALWAYS_UNPACKED_MB} MB. If it really holds that much, save it uncompressed"
+        )
+
+
+def read_bytes(file: InputFile) -> bytes:
+    return b"".join(_chunks(file))
 
 
 def read_text(file: InputFile, options: ReadOptions) -> str:
-    return decode(read_bytes(file), file, options.encoding)
+    return "".join(block.text for block in read_blocks(file, options))
 
 
-def decode_head(head: bytes, file: InputFile, options: ReadOptions) -> str:
-    """The whole lines among a file's first HEAD_BYTES, or as much of the first line as there is."""
-    if len(head) < HEAD_BYTES:
-        return decode(head, file, options.encoding)
-    text = decode(head, file, options.encoding, final=False)
-    return text.rpartition("\n")[0] or text
+def read_head(file: InputFile, options: ReadOptions) -> str:
+    """The first lines, two at least where the file has them."""
+    return "".join(block.text for block in islice(read_blocks(file, options, _HEAD_BYTES), 2))
 
 
-def decode(data: bytes, file: InputFile, encoding: str | None, final: bool = True) -> str:
-    """The text, with `\\n` for every line end and no byte-order mark."""
-    name = encoding or "UTF-8"
-
+def read_blocks(file: InputFile, options: ReadOptions, size: int = BLOCK_BYTES) -> Iterator[Block]:
+    """The text, about `size` bytes at a time, with `\\n` for every line end and no byte-order mark."""
+    encoding = options.encoding or "UTF-8"
     try:
-        text = codecs.getincrementaldecoder(name)().decode(data, final)
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
     except LookupError:
-        raise UsageError(f"--encoding: unknown encoding {name!r}") from None
-    except UnicodeError as error:
-        before = data[: getattr(error, "start", 0)].decode(name, "replace")
-        raise line_error(file, before.count("\n") + 1, f"not valid {name}; {ENCODING_ADVICE}") from None
-    if "\0" in text:
-        number = text.count("\n", 0, text.index("\0")) + 1
-        raise line_error(file, number, f"NUL bytes, so not {name} text; {ENCODING_ADVICE}")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        raise UsageError(f"--encoding: unknown encoding {encoding!r}") from None
+    first_line = line = 1
+    held: list[str] = []
+    for chunk in chain(_chunks(file, size), [b""]):
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeError as error:
+            before = getattr(error, "object", b"")[: getattr(error, "start", 0)].decode(encoding, "replace")
+            raise line_error(file, line + before.count("\n"), f"not valid {encoding}; {ENCODING_ADVICE}") from None
+        if "\0" in text:
+            line += text.count("\n", 0, text.index("\0"))
+            raise line_error(file, line, f"NUL bytes, so not {encoding} text; {ENCODING_ADVICE}")
+        line += text.count("\n")
+        if len(chunk) == size and (end := text.rfind("\n") + 1):
+            yield _block([*held, text[:end]], first_line)
+            first_line, held, text = line, [], text[end:]
+        held.append(text)
+    yield _block(held, first_line)
+
+
+def _block(parts: list[str], first_line: int) -> Block:
     # Files joined with `cat` have byte-order marks on later lines too.
-    return text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+    return Block("".join(parts).removeprefix("\ufeff").replace("\n\ufeff", "\n"), first_line)
+
+
+def _chunks(file: InputFile, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    total = 0
+    with opened(file) as stream:
+        while chunk := stream.read(size):
+            total += len(chunk)
+            require_unpackable(file, total)
+            yield chunk

@@ -1,12 +1,18 @@
 """The conventions that NIST's trn, STM and CTM share: alternatives, optional words and tags."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import product
+from typing import TypeVar
 
 from asreval.text.alternatives import mark
 
+Form = TypeVar("Form")
+
 COMMENT = ";;"
+_MAX_FORMS = 1000
+_MAX_NESTING = 20
 _HAS_CONVENTIONS = re.compile(r"[{}(;@]")
 _TAGS = re.compile(r"(?<!\\);.*")
 # Braces with neither a slash nor a space in them mark a name, as in any other format.
@@ -31,7 +37,16 @@ def marked_text(text: str) -> str:
     return _join([mark(forms) if len(forms) > 1 else forms[0] for forms in stretches])
 
 
-def _forms(piece: str, rest: Iterator[str]) -> list[str]:
+def multiplied_out(options: list[list[list[Form]]]) -> list[tuple[Form, ...]]:
+    """Every way to say one of the options, each a series of choices, since markers do not nest. Raises ValueError."""
+    if sum(math.prod(map(len, option)) for option in options) > _MAX_FORMS:
+        raise ValueError(f"alternatives that can be said in more ways than the limit of {_MAX_FORMS:,}")
+    return [forms for option in options for forms in product(*option)]
+
+
+def _forms(piece: str, rest: Iterator[str], depth: int = 0) -> list[str]:
+    if depth > _MAX_NESTING:
+        raise ValueError(f"braces nested deeper than the limit of {_MAX_NESTING}")
     if piece == "}":
         raise ValueError("a } without its {")
     if piece != "{":
@@ -39,12 +54,11 @@ def _forms(piece: str, rest: Iterator[str]) -> list[str]:
     options: list[list[list[str]]] = [[]]
     for inner in rest:
         if inner == "}":
-            # Markers do not nest, so inner choices are multiplied out.
-            return [_join(list(words)) for option in options for words in product(*option)]
+            return [_join(list(words)) for words in multiplied_out(options)]
         if inner == "/":
             options.append([])
         else:
-            options[-1].append(_forms(inner, rest))
+            options[-1].append(_forms(inner, rest, depth + 1))
     raise ValueError("a { without its }")
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +9,8 @@ import pyarrow.compute as pc
 
 from asreval.inputs.options import ReadOptions
 from asreval.inputs.readers.line_files import Lines, field
-from asreval.inputs.readers.nist.conventions import COMMENT, word_forms
+from asreval.inputs.readers.nist.conventions import COMMENT, multiplied_out, word_forms
 from asreval.inputs.roles import Side
-from asreval.inputs.words import WORD
 from asreval.support.storage import InputFile
 from asreval.text.alternatives import BEGIN, END, OR
 
@@ -22,7 +20,7 @@ _BLOCK_TAGS = ["<ALT_BEGIN>", "<ALT>", "<ALT_END>"]
 _Item = tuple[str, int | None]
 
 
-def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
     lines = Lines(files, options, COMMENT)
     fields = pc.ascii_split_whitespace(lines.text)
     recordings, channels, starts, durations, words, confidences = (field(fields, i) for i in range(6))
@@ -45,10 +43,10 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
     values = [items["word"].combine_chunks(), pa.array(start).take(rows), pa.array(end).take(rows)]
     offsets = np.cumsum([0, *np.bincount(track[anchors], minlength=len(first_rows))], dtype=np.int32)
     recordings, channels = (column.take(first_rows).cast(pa.string()) for column in (recordings, channels))
-    return pa.table(
+    yield pa.table(
         {
             "utt_id": _ids(recordings.to_pylist(), channels.to_pylist()),
-            "words": pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(values, fields=list(WORD))),
+            "words": pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(values, ["word", "start", "end"])),
             "recording": recordings,
             "channel": channels,
         }
@@ -92,12 +90,15 @@ def _stretch(words: pa.Array, first: int, track: np.ndarray, lines: Lines) -> tu
     def forms(row: int) -> list[_Item]:
         return [(form, row) for form in word_forms(words[row].as_py())]
 
-    def multiplied_out(options: list[list[list[_Item]]]) -> list[list[_Item]]:
-        return [[item for item in items if item[0]] for option in options for items in product(*option)]
+    def choices(options: list[list[list[_Item]]]) -> list[list[_Item]]:
+        try:
+            return [[item for item in items if item[0]] for items in multiplied_out(options)]
+        except ValueError as error:
+            raise lines.error(first, error) from None
 
     opening = words[first].as_py().upper()
     if opening not in _BLOCK_TAGS:
-        return multiplied_out([[forms(first)]]), first
+        return choices([[forms(first)]]), first
     if opening != "<ALT_BEGIN>":
         raise lines.error(first, "no <ALT_BEGIN> before this line")
     options: list[list[list[_Item]]] = [[]]
@@ -106,7 +107,7 @@ def _stretch(words: pa.Array, first: int, track: np.ndarray, lines: Lines) -> tu
         if word == "<ALT_BEGIN>" or track[row] != track[first]:
             break
         if word == "<ALT_END>":
-            return multiplied_out(options), row
+            return choices(options), row
         if word == "<ALT>":
             options.append([])
         else:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -32,7 +33,7 @@ class Segment(NamedTuple):
     label: str | None = None
 
 
-def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
     lines = Lines(files, options, COMMENT)
     segments: list[Segment] = []
     ignored: list[Segment] = []
@@ -42,7 +43,7 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
         except ValueError as error:
             raise lines.error(row, error) from None
         (ignored if _IGNORED in line.lower() else segments).append(segment)
-    return segment_table(segments, ignored)
+    yield segment_table(segments, ignored)
 
 
 def _parse(line: str) -> Segment:

@@ -1,5 +1,7 @@
 """NIST trn: a transcript, then its id in parentheses."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 
 from asreval.inputs.options import ReadOptions
@@ -10,7 +12,7 @@ from asreval.support.arrays import text_array
 from asreval.support.storage import InputFile
 
 
-def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
     lines = Lines(files, options, COMMENT)
     ids, texts = [], []
     for row, line in enumerate(lines.text.to_pylist()):
@@ -22,4 +24,4 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
             texts.append(marked_text(text.rstrip()))
         except ValueError as error:
             raise lines.error(row, error) from None
-    return pa.table({"utt_id": text_array(ids), "text": text_array(texts)})
+    yield pa.table({"utt_id": text_array(ids), "text": text_array(texts)})

@@ -1,5 +1,7 @@
 """Sentences without ids, which are paired by line number."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 
 from asreval.inputs.options import ReadOptions
@@ -9,7 +11,7 @@ from asreval.support.arrays import text_array
 from asreval.support.storage import InputFile
 
 
-def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
     ids: list[str] = []
     texts: list[str] = []
     for file in files:
@@ -19,4 +21,4 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
         prefix = f"{stem(file)}:" if len(files) > 1 else ""
         ids += [f"{prefix}{number}" for number in range(1, len(lines) + 1)]
         texts += map(str.strip, lines)
-    return pa.table({"utt_id": text_array(ids), "text": text_array(texts)})
+    yield pa.table({"utt_id": text_array(ids), "text": text_array(texts)})

@@ -1,10 +1,11 @@
 """Kaldi's `text`: an id, a space or a tab, and the transcript."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.inputs.options import ReadOptions
-from asreval.inputs.readers.building import text_scalar
 from asreval.inputs.readers.line_files import Lines, field, is_filled
 from asreval.inputs.readers.sniffing import LINE_WITH_ID
 from asreval.inputs.readers.tabular.header import count_known_names
@@ -12,7 +13,7 @@ from asreval.inputs.roles import Side
 from asreval.support.storage import InputFile
 
 
-def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
     lines = Lines(files, options)
     is_guess = options.format is None and files[0].location.name not in ("text", "text.gz")
     if _tabs_end_ids(lines):
@@ -30,11 +31,11 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
                 "the first word does not look like an id; use --format kaldi if it is, else --format lines",
             )
     ids, texts = (pc.utf8_trim_whitespace(field(parts, index)).cast(pa.string()) for index in (0, 1))
-    texts = pc.coalesce(texts, text_scalar(""))
+    texts = texts.fill_null("")
     lines.require(is_filled(ids), "no id before the tab")
     table = pa.table({"utt_id": ids, "text": texts})
     has_header = len(table) > 0 and count_known_names([ids[0].as_py(), texts[0].as_py()], options) == 2
-    return table.slice(int(has_header))
+    yield table.slice(int(has_header))
 
 
 def _tabs_end_ids(lines: Lines) -> bool:

@@ -1,5 +1,7 @@
 """Text files that hold one utterance each."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 
 from asreval.inputs.options import ReadOptions
@@ -10,11 +12,12 @@ from asreval.support.arrays import text_array
 from asreval.support.storage import InputFile
 
 
-def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
-    return table_by_stem(files, text=text_array([read_text(file, options).strip() for file in files]))
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
+    yield table_by_stem(files, text=text_array([read_text(file, options).strip() for file in files]))
 
 
 def table_by_stem(files: list[InputFile], **columns: pa.Array) -> pa.Table:
     """A row for each file, with the file's stem as its id."""
     ids = text_array([stem(file) for file in files])
-    return with_notes(pa.table({"utt_id": ids, **columns}), ids_are_stems=True)
+    names = text_array([file.location.name for file in files])
+    return with_notes(pa.table({"utt_id": ids, **columns, "source_file": names}), ids_are_stems=True)

@@ -5,7 +5,6 @@ quotes a cell only where the result is a sound row; anywhere else it is text.
 """
 
 import re
-from collections.abc import Iterator
 
 
 class RowSplitter:
@@ -14,20 +13,20 @@ class RowSplitter:
         escaped = re.escape(separator)
         self._cell = re.compile(rf' *"((?:[^"]++|"")*+)" *(?={escaped}|\n|\Z)|([^{escaped}\n]*)')
 
-    def rows(self, text: str, width: int) -> Iterator[tuple[int, list[str]]]:
-        """Each row, with the number of lines that come before it."""
-        position = lines_before = 0
-        while position < len(text):
-            end = text.find("\n", position)
-            line = text[position:end] if end >= 0 else text[position:]
-            cells, end = line.split(self.separator), position + len(line)
-            if '"' in line:
-                quoted, quoted_end = self._quoted_row(text, position)
-                if not self._marks_are_text(text[position:quoted_end], quoted, len(cells), width):
-                    cells, end = quoted, quoted_end
-            yield lines_before, cells
-            lines_before += text.count("\n", position, end) + 1
-            position = end + 1
+    def row(self, text: str, position: int, width: int) -> tuple[list[str], int]:
+        """The cells of the row that starts at `position`, and where it ends."""
+        end = text.find("\n", position)
+        line = text[position:end] if end >= 0 else text[position:]
+        cells = line.split(self.separator)
+        if '"' in line:
+            quoted, quoted_end = self._quoted_row(text, position)
+            if not self._marks_are_text(text[position:quoted_end], quoted, len(cells), width):
+                return quoted, quoted_end
+        return cells, position + len(line)
+
+    def joined(self, cells: list[str]) -> str:
+        """The row as standard CSV."""
+        return self.separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)
 
     def cells(self, line: str) -> list[str]:
         return self._quoted_row(line, 0)[0]

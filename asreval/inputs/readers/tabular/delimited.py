@@ -1,111 +1,140 @@
 """CSV and TSV, with whichever separator the header shows."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain, pairwise
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
 from asreval.inputs.options import ReadOptions
-from asreval.inputs.readers.building import text_scalar
 from asreval.inputs.readers.plain import kaldi
-from asreval.inputs.readers.reading import stack
-from asreval.inputs.readers.source import RowError, line_error, read_text
+from asreval.inputs.readers.source import Block, RowError, line_error, read_blocks, read_head
 from asreval.inputs.readers.tabular.csv_rows import RowSplitter
-from asreval.inputs.readers.tabular.grid import cell_table, finished, without_unused_columns
-from asreval.inputs.readers.tabular.header import SEARCHED_ROWS, column_names, count_known_names, find_header
+from asreval.inputs.readers.tabular.grid import finished, fitted, is_data, without_unused_columns
+from asreval.inputs.readers.tabular.header import (
+    SEARCHED_ROWS,
+    column_names,
+    count_known_names,
+    find_header,
+    require_distinct,
+)
 from asreval.inputs.roles import Side
-from asreval.support.arrays import text_array
 from asreval.support.storage import InputFile
 
 _SEPARATORS = "\t,;|"
 _MAX_PATTERN_CELLS = 200  # RE2 limits how often a pattern may repeat
 
 
-class Layout(NamedTuple):
+class Heading(NamedTuple):
     separator: str
     header: tuple[str, ...]
     top_lines: tuple[str, ...]  # any title, and the header's own line
 
 
-def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
-    return stack([_read_one(file, side, options) for file in files], files[0].root)
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
+    for file in files:
+        heading = find_heading(file, options)
+        if side in ("ref", "hyp") and is_id_and_text(heading, options):
+            yield from kaldi.read([file], side, options)
+        elif any(map(str.strip, heading.header)):
+            yield from _pieces(file, heading, options)
 
 
-def _read_one(file: InputFile, side: Side, options: ReadOptions) -> pa.Table:
-    text = read_text(file, options)
-    if not text.strip():
-        return pa.table({})
-    layout = find_layout(text, options)
-    if side in ("ref", "hyp") and is_id_and_text(layout, options):
-        return kaldi.read([file], side, options)
-    body = text[sum(len(line) + 1 for line in layout.top_lines) :]
-    try:
-        return without_unused_columns(parse(body, layout, options))
-    except RowError as error:
-        raise line_error(file, len(layout.top_lines) + error.row + 1, error) from None
+def _pieces(file: InputFile, heading: Heading, options: ReadOptions) -> Iterator[pa.Table]:
+    next_line = len(heading.top_lines) + 1
+    for block, following in pairwise(chain(read_blocks(file, options), [Block("", 0)])):
+        *passed, text = block.text.split("\n", next_line - block.first_line)
+        if block.first_line + len(passed) < next_line:
+            text = ""
+        try:
+            table, line_count = parse(text, following.text, heading, options)
+        except RowError as error:
+            raise line_error(file, next_line + error.row, error) from None
+        next_line += line_count
+        yield table
 
 
-def find_layout(text: str, options: ReadOptions) -> Layout:
-    lines = text[: 1 << 20].split("\n", SEARCHED_ROWS)[:SEARCHED_ROWS]
-    layouts = []
+def find_heading(file: InputFile, options: ReadOptions) -> Heading:
+    lines = read_head(file, options).split("\n", SEARCHED_ROWS)[:SEARCHED_ROWS]
+    headings = []
     for separator in _SEPARATORS:
         rows = list(map(RowSplitter(separator).cells, lines))
         index = find_header(rows, options)
-        layouts.append(Layout(separator, tuple(rows[index]), tuple(lines[: index + 1])))
+        headings.append(Heading(separator, tuple(rows[index]), tuple(lines[: index + 1])))
 
-    def merit(layout: Layout) -> tuple[bool, int, int]:
-        return len(layout.header) > 1, count_known_names(layout.header, options), -len(layout.top_lines)
+    def merit(heading: Heading) -> tuple[bool, int, int]:
+        return len(heading.header) > 1, count_known_names(heading.header, options), -len(heading.top_lines)
 
-    return max(layouts, key=merit)
+    best = max(headings, key=merit)
+    require_distinct(column_names(best.header), file)
+    return best
 
 
-def is_id_and_text(layout: Layout, options: ReadOptions) -> bool:
+def is_id_and_text(heading: Heading, options: ReadOptions) -> bool:
     """Whether what was taken for a header is the first of many lines of `id<TAB>text`."""
-    is_pair = layout.separator == "\t" and len(layout.header) == 2
-    is_unknown = not count_known_names(layout.header, options)
-    return is_pair and is_unknown and re.search(r"\d", layout.header[0]) is not None
+    is_pair = heading.separator == "\t" and len(heading.header) == 2
+    is_unknown = not count_known_names(heading.header, options)
+    return is_pair and is_unknown and re.search(r"\d", heading.header[0]) is not None
 
 
-def parse(body: str, layout: Layout, options: ReadOptions, schema: pa.Schema | None = None) -> pa.Table:
-    """The rows below the header. A RowError counts the lines of `body` from 0."""
-    table = _parse_regular(body, layout) if len(layout.header) <= _MAX_PATTERN_CELLS else None
-    if table is not None:
-        try:
-            return finished(table, options, schema)
-        except RowError:
-            pass  # only the slower way below knows the line
-    rows = RowSplitter(layout.separator).rows(body, len(layout.header))
-    table, numbers = cell_table(list(layout.header), rows)
+def parse(text: str, following: str, heading: Heading, options: ReadOptions) -> tuple[pa.Table, int]:
+    """The rows that start in `text`, and how many lines they take; the last may end in the `following` text.
+
+    A RowError counts the lines of `text` from 0.
+    """
+    rows, line_count = _standard_rows(text, following, heading)
     try:
-        return finished(table, options, schema)
+        return without_unused_columns(finished(_cells(rows.drop_null(), heading), options)), line_count
     except RowError as error:
-        raise RowError(numbers[error.row], str(error)) from None
+        raise RowError(pc.indices_nonzero(rows.is_valid())[error.row].as_py(), str(error)) from None
 
 
-def _parse_regular(body: str, layout: Layout) -> pa.Table | None:
-    """Arrow's reader, when every line is plainly one full row."""
-    separator = f"\\x{ord(layout.separator):02x}"
+def _standard_rows(text: str, following: str, heading: Heading) -> tuple[pa.Array, int]:
+    """For each line, the row that starts there as standard CSV, or null. Few lines need to be rewritten."""
+    lines = pc.split_pattern(pa.array([text.removesuffix("\n")] if text else [], pa.large_string()), "\n").flatten()
+    is_odd = pc.invert(_is_standard(lines, heading))
+    odd = pc.indices_nonzero(is_odd).to_pylist()
+    if not odd:
+        return lines, len(lines)
+    splitter, header, text = RowSplitter(heading.separator), list(heading.header), text + following
+    starts = np.cumsum(np.r_[0, pc.utf8_length(lines).to_numpy() + 1])
+    rows = lines.to_pylist()
+    next_line = 0
+    for line in odd:
+        if line >= next_line:
+            cells, end = splitter.row(text, starts[line], len(header))
+            next_line = line + text.count("\n", starts[line], end) + 1
+            row = splitter.joined(fitted(cells, header, line)) if is_data(cells, header) else None
+            rows[line:next_line] = [row] + [None] * (next_line - line - 1)
+    return pa.array(rows, pa.large_string()), len(rows)
+
+
+def _is_standard(lines: pa.Array, heading: Heading) -> pa.Array:
+    """Whether each line is plainly one full row of data."""
+    separator, width = f"\\x{ord(heading.separator):02x}", len(heading.header)
+    if width > _MAX_PATTERN_CELLS:
+        return pa.repeat(False, len(lines))
     cell = rf'(?:"(?:[^"]|"")*"| *(?:[^ "{separator}][^{separator}]*)?)'
-    lines = pc.split_pattern(text_array([body.rstrip("\n")], large=True), "\n").flatten()
-    is_full = pc.match_substring_regex(lines, f"^{cell}(?:{separator}{cell}){{{len(layout.header) - 1}}}$")
+    is_full = pc.match_substring_regex(lines, f"^{cell}(?:{separator}{cell}){{{width - 1}}}$")
     is_blank = pc.match_substring_regex(lines, rf'^([\s\pZ{separator}]|"")*$')
-    is_header = pc.equal(lines, text_scalar(layout.top_lines[-1], large=True))
-    is_data = pc.invert(pc.or_(is_blank, is_header))
-    if not pc.all(is_full.filter(is_data)).as_py():
-        return None
+    return pc.and_not(is_full, pc.or_(is_blank, pc.equal(lines, heading.top_lines[-1])))
+
+
+def _cells(rows: pa.Array, heading: Heading) -> pa.Table:
+    names = column_names(heading.header)
+    if not len(rows):
+        return pa.table([pa.array([], pa.string())] * len(names), names=names)
     # Arrow must own the bytes: one of its threads that frees Python's during exit aborts the process.
-    ends = [text_scalar(text, large=True) for text in ("", "\n")]
-    rows = pc.binary_join_element_wise(lines.filter(is_data), *ends)
-    data = rows.buffers()[2].slice(0, pc.sum(pc.binary_length(rows)).as_py())
-    names = column_names(layout.header)
-    try:
-        return csv.read_csv(
-            pa.BufferReader(data),
-            csv.ReadOptions(column_names=names),
-            csv.ParseOptions(delimiter=layout.separator),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-    except pa.ArrowInvalid:  # a line longer than Arrow's block
-        return None
+    text = pc.binary_join(pa.LargeListArray.from_arrays([0, len(rows)], rows), pa.scalar("\n", rows.type))[
+        0
+    ].as_buffer()
+    return csv.read_csv(
+        pa.BufferReader(text),
+        csv.ReadOptions(column_names=names, block_size=text.size + 1, use_threads=False),
+        csv.ParseOptions(delimiter=heading.separator, newlines_in_values=True),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )

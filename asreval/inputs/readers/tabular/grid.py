@@ -1,7 +1,5 @@
 """The rows under a header, from a sheet or a delimited file, as a table of text."""
 
-from collections.abc import Iterable
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,26 +8,16 @@ from asreval.inputs.readers.line_files import is_filled
 from asreval.inputs.readers.reading import roles_if_clear
 from asreval.inputs.readers.records import with_lists
 from asreval.inputs.readers.source import RowError
-from asreval.inputs.readers.tabular.header import column_names, unnamed
-from asreval.support.arrays import text_array
+from asreval.inputs.readers.tabular.header import unnamed
 
 
-def cell_table(header: list[str], rows: Iterable[tuple[int, list[str]]]) -> tuple[pa.Table, list[int]]:
-    """The table, and the number given with each of its rows. A RowError carries that number too."""
-    width = len(header)
-    cells: list[str] = []
-    numbers = []
-    for number, row in rows:
-        # Files joined with `cat` repeat their header.
-        if row == header or not "".join(row).strip():
-            continue
-        cells += row if len(row) == width else _fitted(row, header, number)
-        numbers.append(number)
-    columns = [text_array(cells[index::width]) for index in range(width)]
-    return pa.table(columns, names=column_names(header)), numbers
+def is_data(row: list[str], header: list[str]) -> bool:
+    # Files joined with `cat` repeat their header.
+    return row != header and bool("".join(row).strip())
 
 
-def _fitted(row: list[str], header: list[str], number: int) -> list[str]:
+def fitted(row: list[str], header: list[str], number: int) -> list[str]:
+    """The row with as many cells as the header. A RowError carries `number`."""
     width = len(header)
     is_bare_id = len(row) == 1 and width == 2 and " " not in row[0].strip()
     if "".join(row[width:] + header[len(row) :]).strip() and not is_bare_id:
@@ -54,11 +42,11 @@ def _without_margin_rows(table: pa.Table, options: ReadOptions) -> pa.Table:
     transcripts = _columns_for(("ref", "hyp", "ref_words", "hyp_words"), table, options)
     if len(ids) != 1 or not transcripts:
         return table
-    is_data = pc.invert(pc.match_substring_regex(table[ids.pop()], r"(?i)^(totals?:?|合计|总计)?$"))
+    is_kept = pc.invert(pc.match_substring_regex(table[ids.pop()], r"(?i)^(totals?:?|合计|总计)?$"))
     for name in transcripts:
         column = table[name]
-        is_data = pc.or_kleene(is_data, is_filled(column) if column.type == pa.string() else column.is_valid())
-    return table if pc.all(is_data).as_py() else table.filter(is_data)
+        is_kept = pc.or_kleene(is_kept, is_filled(column) if column.type == pa.string() else column.is_valid())
+    return table if pc.all(is_kept).as_py() else table.filter(is_kept)
 
 
 def _columns_for(wanted: tuple[str, ...], table: pa.Table, options: ReadOptions) -> set[str]:
@@ -66,9 +54,9 @@ def _columns_for(wanted: tuple[str, ...], table: pa.Table, options: ReadOptions)
     return {roles[role][0] for roles in sides for role in wanted if role in roles}
 
 
-def finished(table: pa.Table, options: ReadOptions, schema: pa.Schema | None = None) -> pa.Table:
+def finished(table: pa.Table, options: ReadOptions) -> pa.Table:
     """A table of raw cells, tidied and with its lists parsed. A RowError counts the rows of `table`."""
-    return _without_margin_rows(with_lists(_with_trimmed_cells(table, options), options, schema), options)
+    return _without_margin_rows(with_lists(_with_trimmed_cells(table, options), options), options)
 
 
 def without_unused_columns(table: pa.Table) -> pa.Table:

@@ -1,9 +1,12 @@
 """Find the header among the first rows of a sheet or a delimited file."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from asreval.inputs.options import ReadOptions
 from asreval.inputs.roles import KNOWN_NAMES, comparable
+from asreval.support.errors import AsrevalError
+from asreval.support.storage import InputFile
 
 SEARCHED_ROWS = 50
 
@@ -25,6 +28,11 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
         if count and widths[index] > max([1, *widths[:index]]):
             return index
     return next((index for index, width in enumerate(widths) if width > 1), widths.index(max(widths)))
+
+
+def require_distinct(names: Sequence[str], file: InputFile) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise AsrevalError(f"{file}: more than one column is called {min(repeated)!r}")
 
 
 def column_names(header: Sequence[str]) -> list[str]:

@@ -6,17 +6,12 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from asreval.inputs.options import ReadOptions
-from asreval.inputs.readers.recognizers.shapes import utterances_in
-from asreval.inputs.readers.records import Record, table_of
-from asreval.inputs.readers.source import ENCODING_ADVICE, RowError, decode_head, read_bytes
-from asreval.inputs.readers.tabular import delimited
+from asreval.inputs.readers.source import ENCODING_ADVICE, RowError, read_head
+from asreval.inputs.readers.stacking import conformed
+from asreval.inputs.readers.tabular import delimited, json_files
 from asreval.inputs.readers.tabular.csv_rows import RowSplitter
-from asreval.inputs.readers.tabular.grid import without_unused_columns
-from asreval.inputs.readers.tabular.json_files import is_row_per_line, parse_line
 from asreval.inputs.roles import Side
 from asreval.support.storage import InputFile
-
-_HEAD_BYTES = 1 << 20  # two lines, even of an hour of speech each
 
 
 class NotLineByLine(Exception):
@@ -25,7 +20,7 @@ class NotLineByLine(Exception):
 
 @dataclass(frozen=True)
 class LineParser:
-    layout: delimited.Layout | None  # None for JSON Lines
+    heading: delimited.Heading | None  # None for JSON Lines
     side: Side
     options: ReadOptions = field(compare=False)
 
@@ -37,43 +32,24 @@ class LineParser:
                 texts.append(line.decode().removeprefix("\ufeff"))
             except UnicodeError:
                 raise RowError(row, f"not valid UTF-8; {ENCODING_ADVICE}") from None
-        return self._cells(texts, self.layout, schema) if self.layout else self._records(texts, schema)
-
-    def _cells(self, lines: list[str], layout: delimited.Layout, schema: pa.Schema | None) -> pa.Table:
-        if schema is None and any(map(RowSplitter(layout.separator).leaves_quote_open, lines)):
+        if self.heading is None:
+            table = json_files.parse_lines("\n".join(texts), self.side, self.options)
+        elif schema is None and any(map(RowSplitter(self.heading.separator).leaves_quote_open, texts)):
             raise NotLineByLine
-        body = "\n".join("" if line in layout.top_lines else line for line in lines)
-        table = delimited.parse(body, layout, self.options, schema)
-        if schema is None:
-            return without_unused_columns(table)
-        names = table.column_names
-        columns = [table[new.name] if new.name in names else pa.nulls(len(table), new.type) for new in schema]
-        return pa.table(columns, schema=schema)
-
-    def _records(self, lines: list[str], schema: pa.Schema | None) -> pa.Table:
-        records: list[Record] = []
-        rows: list[int] = []
-        for row, line in enumerate(lines):
-            try:
-                utterances = utterances_in(parse_line(line)) if line.strip() else []
-            except ValueError as error:
-                raise RowError(row, str(error)) from None
-            records += utterances
-            rows += [row] * len(utterances)
-        try:
-            return table_of(records, self.side, self.options, schema)
-        except RowError as error:
-            raise RowError(rows[error.row], str(error)) from None
+        else:
+            body = "\n".join("" if line in self.heading.top_lines else line for line in texts)
+            table = delimited.parse(body, "", self.heading, self.options)[0]
+        return table if schema is None else conformed(table, schema)
 
 
 def line_parser(format: str, file: InputFile, side: Side, options: ReadOptions) -> LineParser | None:
     """A parser for the file's lines, or None when its head shows that it must be read whole."""
     if format not in ("json", "jsonl", "csv", "tsv"):
         return None
-    head = decode_head(read_bytes(file, _HEAD_BYTES), file, options)
+    head = read_head(file, options)
     if not head.strip() or not codecs.lookup(options.encoding or "utf-8").name.startswith("utf-8"):
         return None
     if format.startswith("json"):
-        return LineParser(None, side, options) if is_row_per_line(head) else None
-    layout = delimited.find_layout(head, options)
-    return None if delimited.is_id_and_text(layout, options) else LineParser(layout, side, options)
+        return LineParser(None, side, options) if json_files.is_row_per_line(head, side, options) else None
+    heading = delimited.find_heading(file, options)
+    return None if delimited.is_id_and_text(heading, options) else LineParser(heading, side, options)

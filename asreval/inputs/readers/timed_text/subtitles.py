@@ -1,51 +1,54 @@
-"""SRT and WebVTT, as text: the cues of a file are one utterance.
+"""SRT and WebVTT. The cues of a file are one utterance, and keep their times and voices.
 
 pysubs2 would take notes and cue names for speech, drop `<unk>`, and pass over a malformed cue.
 """
 
-import html
 import re
+from collections.abc import Iterator
 
 import pyarrow as pa
 
 from asreval.inputs.options import ReadOptions
 from asreval.inputs.readers.plain.txt import table_by_stem
 from asreval.inputs.readers.source import line_error, read_text
+from asreval.inputs.readers.timed_text.cues import TIME, Cue, clock_seconds, stretches, without_rolling
 from asreval.inputs.roles import Side
-from asreval.support.arrays import text_array
+from asreval.inputs.words import word_lists
 from asreval.support.storage import InputFile
 
-_TIME = r"(\d+:)?\d\d?:\d\d[,.]\d{3}"
-_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(\s.*)?")
-_BLOCK = re.compile(r"(?:^.*\S.*\n?)+", re.MULTILINE)
+_TIMING = re.compile(rf"\s*({TIME})\s*-->\s*({TIME})(?:\s.*)?")
 _NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)\b")
-_MARKUP = re.compile(rf"</?(?:[biucv]|font|lang|ruby|rt)(?:[ .][^>]*)?>|<{_TIME}>|\{{\\[^}}]*\}}", re.IGNORECASE)
+# A line of spaces is part of a WebVTT cue. People also leave one between cues, before the next one's name or times.
+_BLOCK = re.compile(r"^.*\S.*(?:\n(?:.*\S.*|[^\S\n]+$(?!\s*\n(?:.*\S.*\n)?.*-->)))*", re.MULTILINE)
 
 
-def read(files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
-    return table_by_stem(files, text=text_array([_text(file, options) for file in files]))
+def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
+    spoken = [[part for cue in without_rolling(_cues(file, options)) for part in stretches(cue)] for file in files]
+    texts = [" ".join(part.text for part in parts) for parts in spoken]
+    yield table_by_stem(files, text=pa.array(texts, pa.string()), cues=word_lists(spoken))
 
 
-def _text(file: InputFile, options: ReadOptions) -> str:
+def _cues(file: InputFile, options: ReadOptions) -> list[Cue]:
     text = read_text(file, options)
-    spoken: list[str] = []
+    is_vtt = text.lstrip().startswith("WEBVTT")
+    cues = []
     for block in _BLOCK.finditer(text):
-        lines = block[0].strip().split("\n")
+        lines = block[0].split("\n")
         timings = [index for index, line in enumerate(lines) if "-->" in line]
-        if not timings and _NOT_A_CUE.match(lines[0]):
-            continue
-        if fault := _fault(lines, timings):
+        if fault := _fault(lines, timings, is_vtt):
             raise line_error(file, text.count("\n", 0, block.start()) + fault[0] + 1, fault[1])
-        spoken += lines[timings[0] + 1 :]
-    return " ".join(html.unescape(_MARKUP.sub("", " ".join(spoken))).split())
+        for first, last in zip(timings, [*timings[1:], len(lines)], strict=False):
+            start, end = map(clock_seconds, _TIMING.findall(lines[first])[0])
+            cues.append(Cue(start, end, lines[first + 1 : last]))
+    return sorted(cues, key=lambda cue: cue.start)
 
 
-def _fault(lines: list[str], timings: list[int]) -> tuple[int, str] | None:
-    """The line at which a block fails to be one cue, and why."""
-    if not timings or timings[0] > 1:
+def _fault(lines: list[str], timings: list[int], is_vtt: bool) -> tuple[int, str] | None:
+    """The line at which a block fails to be cues or a note, and why."""
+    if (not timings or timings[0] > 1) and not _NOT_A_CUE.match(lines[0].lstrip()):
         return 0, "text outside a cue; a cue has a line such as 00:00:01,000 --> 00:00:02,000"
-    if not _TIMING.fullmatch(lines[timings[0]]):
-        return timings[0], f"malformed cue times: {lines[timings[0]][:80]!r}"
-    if len(timings) > 1:
-        return timings[1], "no blank line before this cue"
-    return None
+    for index in timings:
+        if not _TIMING.fullmatch(lines[index]):
+            return index, f"malformed cue times: {lines[index][:80]!r}"
+    # In WebVTT the times alone start a cue. In SRT its number would be taken for speech.
+    return (timings[1], "no blank line before this cue") if len(timings) > 1 and not is_vtt else None

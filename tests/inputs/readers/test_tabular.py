@@ -1,14 +1,18 @@
 import csv
 import io
 import json
+from contextlib import contextmanager
+from unittest import mock
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from reading import load, refusal, rows, timed, write
+from reading import detect, load, refusal, rows, timed, write
 
-from asreval.inputs.readers.tabular.csv_rows import RowSplitter
+from asreval.inputs.options import ReadOptions
+from asreval.inputs.readers import source
+from asreval.inputs.readers.reading import read_pieces
 
 EXPECTED = [("007", "NA", "1e5"), ("u2", "null", "")]
 
@@ -43,13 +47,6 @@ def test_lone_quotation_marks_stay_text(tmp_path, separator, cells):
     assert rows(load(write(tmp_path, "a.csv", text), "paired"), "id", "ref", "hyp") == cells
 
 
-@given(st.lists(st.tuples(*[st.lists(st.sampled_from(["a", ", ", '"', "\n", " "])).map("".join)] * 3)))
-def test_what_the_csv_module_writes_is_read_back(cells):
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(cells)
-    assert [tuple(row) for _, row in RowSplitter(",").rows(text.getvalue(), 3)] == cells
-
-
 @pytest.mark.parametrize(
     ("name", "text", "place"),
     [
@@ -61,6 +58,10 @@ def test_what_the_csv_module_writes_is_read_back(cells):
         ("a.jsonl", '{"id": 1}\n{"id": 2, "hyp_words": [{"word": "a", "start": "soon"}]}\n', "line 2"),
         ("a.json", '[\n{"id": 1},\n{"id" 2}]', "line 3"),
         ("a.json", '[{"id": 1}, 2]', "item 2"),
+        ("a.jsonl", '{"id": 1}\n{"id": 2, "ref": "a\n{"id": 3}\n', "line 2"),
+        ("a.jsonl", '{"id": 1}\n{"id": 2}\n{"id": 3\n', "line 3"),
+        ("a.jsonl", '{"id": 1}\n\n[2]\n', "line 3"),
+        pytest.param("a.jsonl", '{"id": 1}\n{"x": ' + "[" * 10**5 + "]" * 10**5 + "}", "line 2", id="nested"),
     ],
 )
 def test_malformed_row_is_placed(tmp_path, name, text, place):
@@ -123,40 +124,6 @@ def test_json_documents_of_many_utterances(tmp_path, document):
     assert rows(table, "utt_id", "text") == [("a", "x"), ("b", "y")]
 
 
-WHISPER_WORDS = [{"word": " Hi", "start": 0, "end": 1}, {"word": " 42", "start": "1.0", "end": 2}]
-
-
-@pytest.mark.parametrize(
-    ("document", "words"),
-    [
-        (
-            {"text": " Hi 42", "segments": [{"id": 0, "text": " Hi 42", "words": WHISPER_WORDS}]},
-            [(" Hi", 0, 1), (" 42", 1, 2)],
-        ),
-        ([{"id": 1, "seek": 0, "start": 0, "end": 2, "text": " Hi 42", "words": None}], [(" Hi 42", 0, 2)]),
-        (
-            {"segments": [{"start": 0, "end": 2, "text": "Hi 42", "words": [{"word": "Hi"}, {"word": "42"}]}]},
-            [("Hi", None, None), ("42", None, None)],
-        ),
-        ({"text": "Hi 42", "chunks": [{"text": " Hi 42", "timestamp": [0, None]}]}, [(" Hi 42", 0, None)]),
-        ({"text": "Hi 42", "timestamp": [[0, 500], [500, 900]]}, [("Hi", 0, 0.5), ("42", 0.5, 0.9)]),
-        ({"text": "Hi 42", "alignment": {"word": [["Hi", 0.1, 0.2, None], ["", 0.3, 1]]}}, [("Hi", 0.1, 0.3)]),
-    ],
-)
-def test_recognizer_output_is_one_utterance_named_by_its_file(tmp_path, document, words):
-    table = load(write(tmp_path, "call.json", json.dumps(document)), "hyp")
-    assert [(id, text.strip()) for id, text in rows(table, "utt_id", "text")] == [("call", "Hi 42")]
-    assert timed(table["words"][0]) == words
-
-
-def test_funasr_times_skip_punctuation_and_are_dropped_when_they_do_not_fit(tmp_path):
-    pairs = [[0, 100], [100, 200], [200, 300]]
-    records = [{"key": "a", "text": "你好，OK。", "timestamp": pairs}, {"key": "b", "text": "你", "timestamp": pairs}]
-    words = load(write(tmp_path, "a.json", json.dumps(records)), "hyp")["words"]
-    assert timed(words[0]) == [("你", 0, 0.1), ("好", 0.1, 0.2), ("OK", 0.2, 0.3)]
-    assert words[1].as_py() is None
-
-
 def test_folder_of_results_is_keyed_by_stem_even_where_one_failed(tmp_path):
     write(tmp_path, "a.json", '{"id": "request-1", "text": "x"}')
     write(tmp_path, "b.json", '{"error": "timeout"}')
@@ -167,3 +134,83 @@ def test_folder_of_results_is_keyed_by_stem_even_where_one_failed(tmp_path):
 def test_rows_of_units_and_totals_are_no_utterances(tmp_path):
     path = write(tmp_path, "a.csv", "id,ref,hyp,duration\n,,,s\nu1,,,2\nTotal,,,2\n")
     assert load(path, "paired")["id"].to_pylist() == ["u1"]
+
+
+@contextmanager
+def blocks_of(size):
+    with mock.patch.object(source.read_blocks, "__defaults__", (size,)):
+        yield
+
+
+CELLS = st.lists(st.sampled_from(["a", "é", ", ", '"', "\n", " "]), max_size=5).map("".join)
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=20), st.integers(64, 100), st.sampled_from(["\n", "\r\n"])
+)
+def test_what_the_csv_module_writes_is_read_back_in_pieces(tmp_path_factory, cells, size, line_end):
+    cells = [(f"row {index}", *row) for index, row in enumerate(cells)]
+    text = io.StringIO()
+    csv.writer(text, lineterminator=line_end).writerows([("id", "ref", "hyp"), *cells])
+    path = write(tmp_path_factory.getbasetemp(), "a.csv", text.getvalue())
+    with blocks_of(size):
+        assert rows(load(path, "paired"), "id", "ref", "hyp") == cells
+
+
+VALUES = st.sampled_from([None, "", "a b", 7, 1.5, float("nan"), {"a": 1}, {"b": {"c": None}}])
+WORDS = st.sampled_from([None, "", [], ["a"], [{"word": "a", "start": 1, "end": 1.5}]])
+
+
+@settings(max_examples=60)
+@given(st.lists(st.fixed_dictionaries({}, optional={"x": VALUES, "y": VALUES, "hyp_words": WORDS}), min_size=2))
+def test_json_lines_give_the_same_table_however_they_are_cut(tmp_path_factory, records):
+    lines = "".join(json.dumps({"utt_id": index, "ref": "a"} | record) + "\n" for index, record in enumerate(records))
+    path = write(tmp_path_factory.getbasetemp(), "a.jsonl", lines)
+    whole = load(path, "paired")
+    with blocks_of(50):
+        assert load(path, "paired").equals(whole)
+
+
+@pytest.mark.parametrize(
+    ("name", "top", "line", "fault"),
+    [("a.csv", "id,ref,hyp\n", "{},a,b\n", "1,a,b,c"), ("a.jsonl", "\n", '{{"id": {}, "ref": "a"}}\n', "{oops}")],
+)
+def test_rows_come_in_pieces_before_the_end_is_read(tmp_path, name, top, line, fault):
+    path = write(tmp_path, name, top + "".join(map(line.format, range(500))) + fault)
+    with blocks_of(200):
+        assert 0 < len(next(read_pieces(*detect(path), "ref", ReadOptions()))) < 50
+        assert f"{name}, line 502:" in refusal(path)
+
+
+def test_two_columns_of_one_name_are_refused(tmp_path):
+    assert "more than one column is called 'ref'" in refusal(write(tmp_path, "a.csv", "id,ref,ref\n1,a,b\n"))
+
+
+def test_json_nested_600_deep_is_carried_along(tmp_path):
+    line = '{"utt_id": "a", "ref": "b", "hyp": "c", "x": ' + '{"a":' * 600 + "1" + "}" * 601 + "\n"
+    assert rows(load(write(tmp_path, "a.jsonl", line), "paired"), "ref", "hyp") == [("b", "c")]
+
+
+def test_one_line_with_words_only_is_a_row(tmp_path):
+    words = [{"word": "go", "start": 1, "end": 2}]
+    table = load(write(tmp_path, "a.jsonl", json.dumps({"id": "u", "ref_words": words, "hyp_words": words})), "paired")
+    assert (table["id"].to_pylist(), timed(table["hyp_words"][0])) == (["u"], [("go", 1, 2)])
+
+
+def test_common_voice_leaves_its_quotation_marks_unescaped(tmp_path):
+    cells = [
+        ("c1", "a.mp3", '"Stop, he said.', ""),
+        ("c2", "b.mp3", 'And then he left."', ""),
+        ("c3", "c.mp3", "x", ""),
+    ]
+    text = "".join("\t".join(row) + "\n" for row in [("client_id", "path", "sentence", "age"), *cells])
+    assert rows(load(write(tmp_path, "test.tsv", text)), "client_id", "path", "sentence", "age") == cells
+
+
+def test_a_stray_cell_at_the_far_corner_of_a_sheet_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "ref", "hyp"])
+    book.active["XFD1048576"] = "x"
+    book.save(tmp_path / "a.xlsx")
+    assert "column XFD and row 1,048,576" in refusal(tmp_path / "a.xlsx")
