@@ -1,14 +1,9 @@
 """The command line."""
 
-import gc
 import os
 import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from importlib import import_module
-from types import ModuleType
+from collections.abc import Sequence
 
 from asreval import __version__
 from asreval.cli.parser import Parser

@@ -15,7 +15,6 @@ from asreval.metrics.rates import precision_recall
 from asreval.metrics.scored import Scored
 from asreval.metrics.sounds import are_homophones
 from asreval.support.arrays import Array, build_table, in_order, is_among, numeric_columns, ratio, strings, to_arrow
-from asreval.text.forms import Kind
 from asreval.text.languages.codes import UNKNOWN
 from asreval.text.tokens import ROW_END
 
@@ -39,7 +38,7 @@ class Keywords(Metric):
     sum_tables = {"keywords": sums_schema(("system", "keyword"), _COUNTS)}
 
     def measure(self, scored: Scored) -> Measured:
-        found = _count(scored.scorer, scored.compared, self.plan.keywords, scored.rows.keywords())
+        found = _count(scored, self.plan.keywords)
         system = scored.labels.system
         sums = [tallies.by_system(system.of_entries(part.row), "keyword", part.keyword, part.counts) for part in found]
         return Measured(tables=[("keywords", part) for part in sums])
@@ -110,10 +109,9 @@ class Occurrences:
     counts: dict[str, Array]
 
 
-def _count(
-    scorer: Scorer, compared: Compared, listed: tuple[str, ...], own: list[list[str] | None] | None
-) -> list[Occurrences]:
-    """`listed` terms are tracked in every row; a row's `own` terms and marked names only there."""
+def _count(scored: Scored, listed: tuple[str, ...]) -> list[Occurrences]:
+    """`listed` terms are tracked in every row; a row's own terms and marked names only there."""
+    scorer, compared, own = scored.scorer, scored.compared, scored.rows.keywords()
     found = []
     everywhere: set[_Phrase] = set()
     if listed:
@@ -130,7 +128,7 @@ def _count(
         phrase_of = dict(zip(distinct, _phrases(scorer, distinct), strict=True))
         for row, term in pairs:
             terms.setdefault((row, phrase_of[term]), term)
-    for row, phrase, name in _names(compared):
+    for row, phrase, name in _names(scored):
         terms.setdefault((row, phrase), name)
     terms = {key: term for key, term in terms.items() if key[1] and key[1] not in everywhere}
     if terms:
@@ -147,15 +145,16 @@ def _phrases(scorer: Scorer, terms: list[str]) -> list[_Phrase]:
     return [tuple(flat[start + 1 : end]) for start, end in zip([-1, *ends], ends, strict=False)]
 
 
-def _names(compared: Compared) -> Iterator[tuple[int, _Phrase, str]]:
-    ref = compared.ref
-    marks = (ref.kinds >= Kind.NAME_START).nonzero()[0]
-    closed = (ref.kinds[marks[:-1]] == Kind.NAME_START) & (ref.kinds[marks[1:]] == Kind.NAME_END)
-    for start, end in zip(marks[:-1][closed].tolist(), marks[1:][closed].tolist(), strict=True):
-        phrase = tuple(ref.tokens[ref.form_offsets[start] : ref.form_offsets[end]].tolist())
-        separator = "" if ref.lexicon.tokens["han"][list(phrase)].all() else " "
-        name = separator.join(ref.lexicon.tokens.words[token] for token in phrase)
-        yield int(ref.row_end_forms.searchsorted(start)), phrase, name
+def _names(scored: Scored) -> Iterator[tuple[int, _Phrase, str]]:
+    alignment, tokens = scored.compared.alignment, scored.compared.lexicon.tokens
+    for start, end in zip(*scored.marked_names(), strict=True):
+        phrase = tuple(alignment.ref[start:end].tolist())
+        separator = "" if tokens["han"][list(phrase)].all() else " "
+        yield (
+            int(alignment.ref_ends.searchsorted(start)),
+            phrase,
+            separator.join(tokens.words[token] for token in phrase),
+        )
 
 
 def _occurrences(compared: Compared, trie: _Trie, term_rows: Array | None) -> Occurrences:

@@ -9,9 +9,11 @@ from asreval.metrics.audio import Audio
 from asreval.metrics.clocks import Clocks
 from asreval.metrics.columns import GROUPING, KEY, SLICE_KEY, TEXT, columns, sums_schema
 from asreval.metrics.confusions import Confusions
+from asreval.metrics.entities import Entities
 from asreval.metrics.errors import COUNTS as COUNTS
 from asreval.metrics.errors import Errors
 from asreval.metrics.flags import Flags
+from asreval.metrics.formatting import Formatting
 from asreval.metrics.keywords import Keywords
 from asreval.metrics.metric import Largest, Metric
 from asreval.metrics.moments import MOMENTS
@@ -32,6 +34,8 @@ METRICS: tuple[type[Metric], ...] = (
     References,
     WordPairs,
     Audio,
+    Entities,
+    Formatting,
 )
 
 UTTERANCES = pa.schema([*GROUPING, *(column for metric in METRICS for column in metric.utterance_columns)])

@@ -11,8 +11,10 @@ from asreval.align.scorer import Compared, Scorer
 from asreval.metrics.labels import Labels
 from asreval.metrics.rows import Rows
 from asreval.metrics.timed_rows import TimedRows
+from asreval.metrics.written import Written
 from asreval.support.arrays import Array
 from asreval.support.values import filled
+from asreval.text.forms import Kind
 
 if TYPE_CHECKING:
     from asreval.metrics.outputs import ScoringPlan
@@ -39,9 +41,16 @@ class Scored:
         is_han = self.compared.lexicon.tokens["han"].take(alignment.ref)
         return np.add.reduceat(is_han, alignment.ref_starts, dtype=np.int64)
 
-    def written(self, side: SideName) -> tuple[Array, Array]:
-        """The first byte of each of a side's forms and the byte after its last, in the rows' texts laid end to end."""
-        source = getattr(self.compared, side).source
-        source = source or self.scorer.tokenize(filled(self.texts[side]), self.rows.languages, with_source=True).source
-        assert source
-        return source
+    def written(self, side: SideName) -> Written:
+        text, tokenized = filled(self.texts[side]), getattr(self.compared, side)
+        if not tokenized.source:  # its times came from words that are written in another way
+            tokenized = self.scorer.tokenize(text, self.rows.languages, with_source=True)
+        return Written(text, tokenized)
+
+    def marked_names(self) -> tuple[Array, Array]:
+        """The first reference token of each `{name}`, and the one after its last."""
+        ref = self.compared.ref
+        marks = (ref.kinds >= Kind.NAME_START).nonzero()[0]
+        closed = (ref.kinds[marks[:-1]] == Kind.NAME_START) & (ref.kinds[marks[1:]] == Kind.NAME_END)
+        starts, ends = marks[:-1][closed], marks[1:][closed]
+        return (ref.form_offsets[starts], ref.form_offsets[ends]) if len(starts) else (starts, ends)
