@@ -8,6 +8,7 @@ from asreval.support.arrays import Array
 
 TEXT, COUNT, RATE = pa.string(), pa.int64(), pa.float64()
 KEY = ("dataset", "system", "utt_id")
+RECORDING_KEY = ("dataset", "system", "recording")
 SLICE_KEY = ("system", "slice", "value")
 
 Columns = dict[str, pa.Array | Array]

@@ -93,8 +93,8 @@ def _given(scored: Scored, given: pa.Array) -> _Stretches:
     if is_bad.any():
         bad = int(is_bad.argmax())
         raise AsrevalError(
-            f"utterance {scored.labels.key['utt_id'][rows[bad]].as_py()!r}: the entity {spans[bad].as_py()} needs a label, "
-            f"and a start before its end within the reference's {lengths[bad]:,} characters"
+            f"utterance {scored.labels.key['utt_id'][rows[bad]].as_py()!r}: the entity {spans[bad].as_py()} is out of "
+            f"range or has no label; `start` and `end` count the reference's {lengths[bad]:,} characters from 0"
         )
     first = ref.forms_ended(rows, characters[row_starts[rows] + starts])
     stop = ref.forms_begun(rows, characters[row_starts[rows] + ends])

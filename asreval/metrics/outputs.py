@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from asreval.metrics.audio import Audio
 from asreval.metrics.clocks import Clocks
-from asreval.metrics.columns import GROUPING, KEY, SLICE_KEY, TEXT, columns, sums_schema
+from asreval.metrics.columns import GROUPING, KEY, RECORDING_KEY, SLICE_KEY, TEXT, columns, sums_schema
 from asreval.metrics.confusions import Confusions
 from asreval.metrics.entities import Entities
 from asreval.metrics.errors import COUNTS as COUNTS
@@ -19,6 +19,7 @@ from asreval.metrics.metric import Largest, Metric
 from asreval.metrics.moments import MOMENTS
 from asreval.metrics.references import References
 from asreval.metrics.scripts import Scripts
+from asreval.metrics.speakers import Speakers
 from asreval.metrics.timing import Timing
 from asreval.metrics.word_pairs import WordPairs
 from asreval.text.profiles import Profile
@@ -34,6 +35,7 @@ METRICS: tuple[type[Metric], ...] = (
     References,
     WordPairs,
     Audio,
+    Speakers,
     Entities,
     Formatting,
 )
@@ -73,7 +75,7 @@ class ScoringPlan:
     @property
     def together(self) -> tuple[str, ...]:
         """Rows that agree in these columns must reach the scoring function in one batch, one after another."""
-        return ("dataset", "system", "recording") * any(metric.needs_whole_recordings for metric in self.metrics)
+        return RECORDING_KEY * any(metric.needs_whole_recordings for metric in self.metrics)
 
     def row_tables(self) -> dict[str, pa.Schema]:
         own = {name: schema for metric in self.metrics for name, schema in metric.row_tables.items()}

@@ -75,6 +75,11 @@ class Groups:
         self.first = self._order[self._starts]  # one entry of each group
         self.sizes = np.diff(self._starts, append=len(self._order))
 
+    @property
+    def of_entries(self) -> Array:
+        """The number of each entry's group."""
+        return np.arange(len(self.sizes)).repeat(self.sizes)[self._order.argsort()]
+
     def sums(self, columns: Mapping[str, Array]) -> dict[str, Array]:
         return {
             name: np.add.reduceat(values.take(self._order), self._starts, dtype=np.int64)
