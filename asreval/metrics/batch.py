@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.align.alignment import MAX_TOKENS
-from asreval.align.scorer import Scorer, cut_pairs, family_of, scorer_for
+from asreval.align.scorer import Scorer, cut_pairs, scorer_for
 from asreval.align.word_times import TimedSide, lend_times
 from asreval.metrics import tallies
 from asreval.metrics.columns import Columns
@@ -23,6 +23,7 @@ from asreval.metrics.timed_rows import TimedRows
 from asreval.support.arrays import Array, build_table, is_valid, null_unless, run_starts, strings, to_arrow
 from asreval.support.garbage import collector_paused
 from asreval.support.values import filled
+from asreval.text.languages.registry import family_of
 
 BATCH_BYTES = 3_000_000  # of input scored at once: enough to spread each step's cost, few enough to stay in cache
 _UNMATCHED, _NULL, _INVALID, _TOO_LONG = range(1, 5)

@@ -29,8 +29,7 @@ class Clocks(Metric):
 
     def measure(self, scored: Scored) -> Measured:
         assert scored.timed
-        labels, odd = scored.labels, _odd_rows(scored.timed.spans)
-        return Measured(tables=[("clocks", tallies.by_system(labels.system, "dataset", labels.key["dataset"], odd))])
+        return Measured(tables=[("clocks", tallies.by_keys(scored.labels.test_set, _odd_rows(scored.timed.spans)))])
 
     def report(self, gathered: Gathered) -> Report:
         for row in gathered.tables["clocks"].sort_by("system").to_pylist():

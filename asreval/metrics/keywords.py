@@ -13,6 +13,7 @@ from asreval.metrics.columns import COUNT, RATE, TEXT, columns, sums_schema
 from asreval.metrics.metric import Gathered, Measured, Metric, Report
 from asreval.metrics.rates import precision_recall
 from asreval.metrics.scored import Scored
+from asreval.metrics.slicing import Coded
 from asreval.metrics.sounds import are_homophones
 from asreval.support.arrays import Array, build_table, in_order, is_among, numeric_columns, ratio, strings, to_arrow
 from asreval.text.languages.codes import UNKNOWN
@@ -40,8 +41,10 @@ class Keywords(Metric):
     def measure(self, scored: Scored) -> Measured:
         found = _count(scored, self.plan.keywords)
         system = scored.labels.system
-        sums = [tallies.by_system(system.of_entries(part.row), "keyword", part.keyword, part.counts) for part in found]
-        return Measured(tables=[("keywords", part) for part in sums])
+        keys = [{"system": system.of_entries(part.row), "keyword": Coded.of(part.keyword)} for part in found]
+        return Measured(
+            tables=[("keywords", tallies.by_keys(key, part.counts)) for key, part in zip(keys, found, strict=True)]
+        )
 
     def report(self, gathered: Gathered) -> Report:
         counts = in_order(gathered.tables["keywords"], "system", "-ref_count", "keyword")

@@ -12,12 +12,13 @@ from asreval.metrics.rows import Rows
 from asreval.metrics.slicing import LENGTH, Coded, Slice, range_labels, slices_of_rows
 from asreval.support.arrays import Array, run_starts, strings, to_arrow
 from asreval.support.values import null_if_empty
-from asreval.text.languages.codes import UNKNOWN
+from asreval.text.languages.codes import UNKNOWN, language_code
+from asreval.text.languages.registry import SCRIPT_LABELS
 
 if TYPE_CHECKING:
     from asreval.metrics.outputs import ScoringPlan
 
-_SCRIPTS = strings([UNKNOWN, "en", "zh", "mixed"])
+_SCRIPTS = strings(SCRIPT_LABELS)
 
 
 @dataclass
@@ -46,6 +47,11 @@ class Labels:
         return self.slices[0].system
 
     @cached_property
+    def test_set(self) -> dict[str, Coded]:
+        """The keys of sums that are judged for each system and dataset."""
+        return {"system": self.system, "dataset": Coded.of(self.key["dataset"])}
+
+    @cached_property
     def grouping(self) -> dict[str, pa.Array]:
         """The columns of `GROUPING`."""
         size, width = self.rows.size, len(self._own)
@@ -63,7 +69,7 @@ class Labels:
         languages = self.rows.languages
         codes = np.array(sorted(set(languages[run_starts(languages)].tolist())))
         by_script = len(codes) + (self.han_tokens < self.ref_tokens) + 2 * (self.han_tokens > 0)
-        names = pa.concat_arrays([strings(codes.tolist()), _SCRIPTS])
+        names = pa.concat_arrays([strings(list(map(language_code, codes.tolist()))), _SCRIPTS])
         return names.take(to_arrow(np.where(languages == UNKNOWN, by_script, codes.searchsorted(languages))))
 
     @cached_property

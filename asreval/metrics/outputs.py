@@ -21,11 +21,13 @@ from asreval.metrics.references import References
 from asreval.metrics.scripts import Scripts
 from asreval.metrics.speakers import Speakers
 from asreval.metrics.timing import Timing
+from asreval.metrics.unlabelled import Unlabelled
 from asreval.metrics.word_pairs import WordPairs
 from asreval.text.profiles import Profile
 
 METRICS: tuple[type[Metric], ...] = (
     Errors,
+    Unlabelled,
     Flags,
     Scripts,
     Clocks,

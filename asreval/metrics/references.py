@@ -28,9 +28,7 @@ class References(Metric):
         # A CRC is linear, so it is mixed before it is summed.
         digests = (digests * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(36)
         sums = {"rows": np.ones(len(rows), bool), "digest": digests.astype(np.int64)}
-        return Measured(
-            tables=[("references", tallies.by_system(scored.labels.system, "dataset", key["dataset"], sums))]
-        )
+        return Measured(tables=[("references", tallies.by_keys(scored.labels.test_set, sums))])
 
 
 def fingerprints(references: pa.Table) -> dict[str, str]:

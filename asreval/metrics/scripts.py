@@ -20,7 +20,7 @@ class Scripts(Metric):
         *columns(COUNT, *_COUNTS),
         *columns(RATE, "han_error_rate", "non_han_error_rate", "homophone_share"),
     )
-    counts = _COUNTS
+    counts = (*_COUNTS, "character_tokens")
 
     def measure(self, scored: Scored) -> Measured:
         """An insertion belongs to the script of the inserted token, and other errors to the reference token's."""
@@ -36,6 +36,9 @@ class Scripts(Metric):
         insertions = per_row(is_han.take(alignment.hyp[alignment.inserted]), gaps.insertions)
         counts = {
             "han_tokens": scored.han_tokens,
+            "character_tokens": np.add.reduceat(
+                lexicon.tokens["alone"].take(alignment.ref), alignment.ref_starts, dtype=np.int64
+            ),
             "han_errors": substitutions + deletions + insertions,
             "han_substitutions": substitutions,
             "homophones": per_row(are_homophones(lexicon, said, heard), gaps.substitutions),
@@ -52,5 +55,5 @@ class Scripts(Metric):
     def report(self, gathered: Gathered) -> Report:
         sums = numeric_columns(gathered.totals)
         stray = sums["ref_tokens"] // _STRAY_TOKENS
-        characters, words = sums["han_tokens"] > stray, sums["ref_tokens"] - sums["han_tokens"] > stray
+        characters, words = sums["character_tokens"] > stray, sums["ref_tokens"] - sums["character_tokens"] > stray
         return Report({"unit": _UNITS.take(to_arrow(characters * (1 + words)))})

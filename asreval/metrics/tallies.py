@@ -1,6 +1,6 @@
 """A batch's share of a table of sums."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 
@@ -16,11 +16,9 @@ def totals(slices: Sequence[Slice], counts: Sums) -> Iterator[Columns]:
         yield part.keys(groups.first) | groups.sums(counts)
 
 
-def by_system(system: Coded, name: str, values: pa.Array, counts: Sums) -> Columns:
-    """Sums for each system and each value of one more key, called `name`."""
-    key = Coded.of(values)
-    groups = Groups(system.codes * len(key.values) + key.codes)
-    return {"system": system.at(groups.first), name: key.at(groups.first)} | groups.sums(counts)
+def by_keys(keys: Mapping[str, Coded], counts: Sums) -> Columns:
+    groups = Groups(*(key.codes for key in keys.values()))
+    return {name: key.at(groups.first) for name, key in keys.items()} | groups.sums(counts)
 
 
 def uncertainty(
