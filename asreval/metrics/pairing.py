@@ -125,7 +125,8 @@ class Meetings:
         return np.concatenate([np.bincount(rows, minlength=part.rows.size) for rows, part in each])
 
     def _described(self, pairs: Pairs, errors: Array) -> list[str]:
-        said, heard = sum(own.ref.sizes for own in self._streams), sum(own.hyp.sizes for own in self._streams)
+        said = np.sum([streams.ref.sizes for streams in self._streams], axis=0)
+        heard = np.sum([streams.hyp.sizes for streams in self._streams], axis=0)
         pairings: list[list[dict]] = [[] for _ in self.groups.first]
         for ref, hyp, count in zip(pairs.ref.tolist(), pairs.hyp.tolist(), errors.tolist(), strict=True):
             recording = self.hyp.recordings[hyp] if ref == NOBODY else self.ref.recordings[ref]

@@ -1,6 +1,5 @@
 """Each speaker's words joined in time order, and the errors between a reference's speaker and a hypothesis's."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -189,8 +188,8 @@ def _taken(side: Tokenized, places: Array) -> tuple[Tokenized, Array]:
     """The forms at these places as a side of their own, and the row that each came from."""
     counts = side.token_counts[places]
     tokens = side.tokens[ranges(side.form_offsets[:-1][places], counts)]
-    forms = {"forms": side.forms[places], "written_forms": side.written_forms[places]}
-    return replace(side, **forms, tokens=tokens, token_counts=counts, source=None), _rows_of(side.forms)[places]
+    taken = Tokenized(side.lexicon, side.forms[places], side.written_forms[places], tokens, counts, None)
+    return taken, _rows_of(side.forms)[places]
 
 
 def _errors(alignment: Alignment, ref_rows: Array, hyp_rows: Array) -> tuple[Array, Array]:
