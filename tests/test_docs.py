@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from asreval import api
 from asreval.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -32,6 +33,11 @@ def beside_the_examples(tmp_path, monkeypatch):
 def test_python_examples(page):
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, None, 0)
     assert doctest.DocTestRunner().run(examples).failed == 0
+
+
+def test_the_examples_in_public_docstrings():
+    outcome = doctest.testmod(api)
+    assert outcome.attempted >= 3 and not outcome.failed
 
 
 @pytest.mark.parametrize("page", pages_with("console"))

@@ -1,6 +1,6 @@
 """Arguments that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ActionsContainer
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +10,7 @@ GATE_FAILED = 3  # the exit status
 READING = ("column", "format", "encoding", "tier")
 
 
-def add_settings(parser: ArgumentParser, names: Iterable[str]) -> None:
+def add_settings(parser: _ActionsContainer, names: Iterable[str]) -> None:
     for name in names:
         option, flag = OPTIONS[name], "--" + name.replace("_", "-")
         if name == "manifests":
