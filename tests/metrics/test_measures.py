@@ -1,5 +1,6 @@
 """Entities and formatting."""
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
@@ -17,10 +18,8 @@ pairs = st.lists(st.tuples(texts, texts), min_size=1, max_size=6)
 
 
 def evaluate(rows, **options):
-    return asreval.evaluate(
-        [dict(zip(("utt_id", "ref", "hyp", "entities"), (n, *row), strict=False)) for n, row in enumerate(rows)],
-        **options,
-    )
+    columns = dict(zip(("ref", "hyp", "entities"), map(list, zip(*rows, strict=True)), strict=False))
+    return asreval.evaluate(pa.table({"utt_id": list(range(len(rows))), **columns}), **options)
 
 
 def spans(ref, **labels):
