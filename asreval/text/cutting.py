@@ -30,6 +30,11 @@ def cut(texts: pa.Array | list[str]) -> Cut:
         data = np.frombuffer(b"".join([text.encode() + ROW_ENDING for text in texts]), np.uint8)
     else:
         data = bytes_of(pc.binary_join_element_wise(texts, _AFTER_A_ROW, _NOTHING))
+    return cut_bytes(data)
+
+
+def cut_bytes(data: Array) -> Cut:
+    """From rows that are each followed by `ROW_ENDING`."""
     bounds = _piece_bounds(data)
     pieces = slices_of(data, bounds, pa.binary())
     if len(pieces) < _MANY_PIECES:

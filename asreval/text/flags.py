@@ -22,6 +22,9 @@ class Flag:
     ONE_CHARACTER = 2048  # is just such a character
     TEXT = 4096  # anything but a row's end
     LEADING_POINT = 8192  # .5, whose point is a full stop if it follows a Han character
+    OTHER_SPELLING = 1 << 14  # has a character that some word spells in two ways
+    COLON = 1 << 15  # as labels and time stamps have
+    LEFTOVER = 1 << 16  # of HTML or of a terminal's colours
 
 
 class Stretches(NamedTuple):

@@ -31,6 +31,7 @@ class Form:
     number: "Number | None" = None
     digits: str = ""
     hyphenated: bool = False  # written with a hyphen, so it may join its neighbour even as a function word
+    is_numeral: bool = False  # a number in words; set by the lexicon
     id: int = -1  # given by the lexicon
     _variants: "dict[object, Form] | None" = None
 

@@ -1,6 +1,7 @@
 """What a language decides. Each has a folder in `languages/`, and overrides what it needs."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
+from types import MappingProxyType
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -13,7 +14,7 @@ from asreval.text.numbers import Number
 from asreval.text.patterns import Pattern
 from asreval.text.profiles import Profile
 
-SymbolPlace: TypeAlias = Literal["anywhere", "after_letter", "between_letters"]
+SymbolPlace: TypeAlias = Literal["anywhere", "after_letter", "before_letter", "between_letters"]
 
 
 class Language:
@@ -24,6 +25,7 @@ class Language:
     listed: Set[str] = frozenset()  # the words whose form is not just the word
     ambiguous: Set[str] = frozenset()  # the characters that `resolve` must see with their neighbours
     settled: Set[str] = frozenset()  # words of two characters in which the second needs no such look
+    other_spellings: Mapping[str, str] = MappingProxyType({})  # of words of two characters that stand alone
 
     def __init__(self, code: str, profile: Profile) -> None:
         self.code, self.steps = code, profile.steps
@@ -52,12 +54,8 @@ class Language:
         return True
 
     def is_one_word(self, written: str) -> bool:
-        """Whether `form` takes this word whole, with its hyphens or inner dots."""
+        """Whether `form` takes this word whole, with its hyphens, inner dots or outer apostrophe."""
         return self.fold_case(written) in self.listed
-
-    def is_clitic(self, word: str) -> bool:
-        """Whether a word that begins with an apostrophe keeps it."""
-        return False
 
     def is_abbreviation(self, written: str) -> bool:
         """Whether a dot after this word is part of it, and need not end a sentence."""
@@ -77,12 +75,12 @@ class Language:
 
     # Words that depend on their neighbours
 
-    def resolve(self, text: str, written: str) -> tuple[str, set[int]]:
-        """Settle the `ambiguous` characters: a folded text of the same length, and the places of those to drop."""
-        return text, set()
+    def resolve(self, text: str, written: str) -> tuple[str, dict[int, Form]]:
+        """Settle the `ambiguous` characters: a folded text of the same length, and the forms that some places take."""
+        return text, {}
 
     def doubts(self, form: Form) -> bool:
-        """Whether `in_context` must see this form with two words on each side."""
+        """Whether `in_context` must see this form, which is no plain word, with two words on each side."""
         return False
 
     def in_context(self, spans: list[Span], index: int, text: str) -> Form:

@@ -43,7 +43,7 @@ class Lexicon:
         self.normalizer = Normalizer(profile, family)
         self._language = self.normalizer.language
         self._reads_numbers = "numbers" in profile.steps
-        self.pieces = GrowingColumns(first=np.int32, count=np.int32, only=np.int32, flags=np.int16)
+        self.pieces = GrowingColumns(first=np.int32, count=np.int32, only=np.int32, flags=np.int32)
         self.spans = GrowingColumns(form=np.int32, start=np.int32, end=np.int32)  # bytes from the piece's start
         self.forms = GrowingColumns(
             first=np.int32, count=np.int32, only=np.int32, kind=np.int8, soft=bool, wants=np.int64, offers=np.int64
@@ -82,6 +82,18 @@ class Lexicon:
             [self.form_id(self.normalizer.word(character)) for character in word] for word in self._language.settled
         ]
         return np.sort([first << 32 | second for first, second in pairs])
+
+    @cached_property
+    def respelled_pairs(self) -> tuple[Array, Array]:
+        """The two forms of each word that has another spelling, as sorted keys, and the forms that also read so."""
+        pairs = {}
+        for word, other in self._language.other_spellings.items():
+            forms = [self.normalizer.word(character) for character in word]
+            pairs[self.form_id(forms[0]) << 32 | self.form_id(forms[1])] = [
+                self.form_id(form if form.tokens == (token,) else form.variant(others=(*form.others, (token,))))
+                for form, token in zip(forms, other, strict=True)
+            ]
+        return np.array(sorted(pairs)), np.array([pairs[key] for key in sorted(pairs)])
 
     def _phrase(self, text: str) -> Phrase:
         return tuple(token for form, _, _ in self.normalizer.read(text) for token in form.tokens)
@@ -168,7 +180,7 @@ class Lexicon:
             flags = piece_flags(self.normalizer, text)
             # Digits are always read again with their neighbours.
             spans = [] if flags & Flag.DIGIT else self.normalizer.read(text, in_context=False)
-        if any(self._language.doubts(form) for form, _, _ in spans):
+        if any((form.kind or form.others) and self._language.doubts(form) for form, _, _ in spans):
             flags |= Flag.DOUBTED_WORD
         number = self._piece_ids[piece] = self._store(text, spans, flags)
         return number
@@ -204,6 +216,7 @@ class Lexicon:
         wants = self._wants(form) if form.kind or form.others or self._phrase_tokens else 0
         self.has_readings |= bool(wants)
         # A hit on a soft form is no proof of where the two sides correspond.
+        form.is_numeral = self._reads_numbers and any(map(self._language.is_numeral, tokens))
         soft = bool(wants) or len(tokens) != 1 or (self._reads_numbers and self._language.is_part_of_numbers(*tokens))
         only = self.tokens.ids[tokens[0]] if len(tokens) == 1 else NOT_ONE
         self.forms.append((first, len(tokens), only, form.kind, soft, wants, offers))
@@ -216,6 +229,7 @@ class Lexicon:
         wants = 0
         for reading in form.others:
             is_reshaped = len(form.tokens) not in (0, len(reading))
-            may_join = not form.tokens and form.kind == Kind.WORD and "".join(reading).isascii()  # the . of dotcom
+            is_silent_sign = not form.tokens and form.kind == Kind.WORD and not form.hyphenated
+            may_join = is_silent_sign and "".join(reading).isascii()  # the . of dotcom
             wants |= ANY_CUE if is_reshaped or may_join else self._cue_bits.get(form.cue(reading), ANY_CUE)
         return wants

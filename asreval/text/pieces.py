@@ -6,10 +6,13 @@ from functools import cache
 
 from asreval.text import alternatives
 from asreval.text.flags import Flag
-from asreval.text.normalizer import CLOSING_BRACKETS, DIGIT, OPENING_BRACKETS, Normalizer
+from asreval.text.markup import CLOSING_BRACKETS, LEFTOVER_START, OPENING_BRACKETS, compiled
+from asreval.text.normalizer import DIGIT, Normalizer
 
 WORD_FLAGS = Flag.TEXT | Flag.LETTERS
-_DEPENDS_ON_MORE = Flag.DIGIT | Flag.LETTERS | Flag.OPENS_TAG  # than one character having it
+_DEPENDS_ON_MORE = (
+    Flag.DIGIT | Flag.LETTERS | Flag.OPENS_TAG | Flag.COLON | Flag.LEFTOVER
+)  # than one character having it
 AFTER_A_WORD = ",.?!"
 _VISIBLE_ASCII = re.compile(b"[!-~]+")
 
@@ -62,9 +65,15 @@ def piece_flags(normalizer: Normalizer, piece: str) -> int:
             flags |= Flag.LINK
     if not language.ambiguous.isdisjoint(text):
         flags |= Flag.AMBIGUOUS_CHARACTER
-    if has & Flag.OPENS_TAG and "tags" in normalizer.steps:
-        last_opening, last_closing = (max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS))
-        flags |= Flag.OPENS_TAG * (last_opening > last_closing)
+    if not normalizer.respelled_characters.isdisjoint(text):
+        flags |= Flag.OTHER_SPELLING
+    if "tags" in normalizer.steps:
+        flags |= has & Flag.COLON
+        if has & Flag.OPENS_TAG:
+            last_opening, last_closing = (max(map(text.rfind, kind)) for kind in (OPENING_BRACKETS, CLOSING_BRACKETS))
+            flags |= Flag.OPENS_TAG * (last_opening > last_closing)
+        if has & Flag.LEFTOVER and compiled(LEFTOVER_START).search(text):
+            flags |= Flag.LEFTOVER
     return flags
 
 
@@ -73,6 +82,8 @@ def _character_flags(character: str) -> int:
     tests = (
         (Flag.DIGIT, DIGIT.match(character)),
         (Flag.LETTERS, character.isalpha()),
+        (Flag.COLON, character in ":："),
+        (Flag.LEFTOVER, character in "<&[{"),
         (Flag.OPENS_TAG, character in OPENING_BRACKETS),
         (Flag.CLOSES_TAG, character in CLOSING_BRACKETS),
         (Flag.OPENS_ALTERNATIVES, character == alternatives.BEGIN),

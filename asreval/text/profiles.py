@@ -15,7 +15,7 @@ from asreval.text.rules_version import RULES_VERSION
 STEPS: dict[str, tuple[str, ...]] = {
     "case": (),
     "width": (),
-    "script": ("opencc",),
+    "script": ("opencc", "rjieba"),
     "capital_numerals": (),
     "tags": (),
     "marks": (),
@@ -28,10 +28,11 @@ STEPS: dict[str, tuple[str, ...]] = {
     "answer_fillers": (),
     "lemmas": ("simplemma",),
     "erhua": (),
+    "same_sounds": (),
     "whisper": ("whisper-normalizer",),
 }
 _LENIENT = frozenset(STEPS) - {"whisper"}
-_STANDARD = _LENIENT - {"answer_fillers", "lemmas", "erhua"}
+_STANDARD = _LENIENT - {"answer_fillers", "lemmas", "erhua", "same_sounds"}
 _BUILT_IN = {
     "none": frozenset({"case"}),
     "verbatim": _STANDARD - {"contractions", "fillers"},

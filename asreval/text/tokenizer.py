@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from asreval.support.arrays import Array, is_among, merge_intervals, offsets_of, ranges
-from asreval.text.cutting import ROW_ENDING, Cut
+from asreval.text import markup
+from asreval.text.cutting import ROW_END_BYTES, ROW_ENDING, Cut, cut_bytes
 from asreval.text.flags import Flag, Stretches
 from asreval.text.forms import Kind
 from asreval.text.growing import GrowingColumns
@@ -14,7 +15,7 @@ from asreval.text.lexicon import EMPTY_PIECE, NOT_ONE, Lexicon
 from asreval.text.tokens import ROW_END
 
 FILLERS_IN_A_ROW = 5  # any more are a recognizer's loop, and stay
-_TAG_PIECES = 6
+_TAG_PIECES = 12
 # A piece with the first flag is read together with up to so many neighbours each way: those before it that have the
 # second, and those after it that have the third.
 _CONTEXTS = (
@@ -74,12 +75,17 @@ class Tokenized:
 
 def tokenize(lexicon: Lexicon, text: Cut, languages: Array, with_source: bool = False) -> Tokenized:
     """`languages` holds each row's code."""
-    data, bounds = text.data, text.bounds
     pieces, present = lexicon.read_pieces(text)
+    if present & (Flag.COLON | Flag.LEFTOVER) and (blanked := _without_markup(lexicon, text, pieces, present)):
+        text = blanked
+        pieces, present = lexicon.read_pieces(text)
+    data, bounds = text.data, text.bounds
     if present & _NEEDS_CONTEXT:
         _read_in_context(lexicon, pieces, data, bounds, languages, present)
 
     forms, span_counts = _expand(lexicon.pieces, lexicon.spans["form"], pieces)
+    if present & Flag.OTHER_SPELLING:
+        _allow_other_spellings(lexicon, forms)
     if lexicon.filler_phrases:
         _drop_own_fillers(lexicon, forms)
     written = forms
@@ -92,6 +98,39 @@ def tokenize(lexicon: Lexicon, text: Cut, languages: Array, with_source: bool = 
         spans = ranges(lexicon.pieces["first"].take(pieces), span_counts)
         source = (starts + lexicon.spans["start"].take(spans), starts + lexicon.spans["end"].take(spans))
     return Tokenized(lexicon, forms, written, *_expand(lexicon.forms, lexicon.form_tokens["token"], forms), source)
+
+
+def _without_markup(lexicon: Lexicon, text: Cut, pieces: Array, present: int) -> Cut | None:
+    """The text with spaces for leftover formatting and for labels that open a line; None if it has neither."""
+    written = data = text.data.tobytes()
+    if present & Flag.LEFTOVER:
+        data = markup.without_leftovers(data)
+    if present & Flag.COLON:
+        colons = text.bounds[(lexicon.pieces["flags"].take(pieces) & Flag.COLON).nonzero()[0]].tolist()
+        line_starts = {_line_start(data, colon) for colon in colons} - {-1}
+        data = markup.without_openings(data, line_starts)
+    return None if data == written else cut_bytes(np.frombuffer(data, np.uint8))
+
+
+def _line_start(data: bytes, place: int) -> int:
+    """-1 if it is too far back for a label."""
+    floor = max(place - markup.LONGEST_OPENING, 0)
+    end = max(data.rfind(ending, floor, place) for ending in (ROW_END_BYTES, b"\n"))
+    return end + 1 if end >= 0 or not floor else -1
+
+
+def _allow_other_spellings(lexicon: Lexicon, forms: Array) -> None:
+    keys, replacements = lexicon.respelled_pairs
+    begins_a_word = np.zeros(len(lexicon.forms), bool)
+    begins_a_word[keys >> 32] = True
+    starts = begins_a_word.take(forms).nonzero()[0]
+    pairs = forms[starts].astype(np.int64) << 32 | forms[starts + 1]
+    found = is_among(pairs, keys)
+    starts, words = starts[found], keys.searchsorted(pairs[found])
+    for side in (0, 1):
+        # Where two words overlap, the one that leaves a character alone must not undo the other.
+        changes = replacements[words, side] != (keys[words] >> 32 * (1 - side)) & 0xFFFFFFFF
+        forms[starts[changes] + side] = replacements[words[changes], side]
 
 
 def _expand(table: GrowingColumns, entries: Array, ids: Array) -> tuple[Array, Array]:

@@ -19,7 +19,9 @@ def language_for(family: str, profile: Profile) -> Language:
     if not family:
         return Mixed(Chinese("zh", profile), profile)
     if family == "yue":
-        return Mixed(Chinese(family, profile), profile)
+        from asreval.text.languages.cantonese.language import Cantonese
+
+        return Mixed(Cantonese(family, profile), profile)
     from asreval.text.languages.stopgap import Generic
 
     return Generic(family, profile)

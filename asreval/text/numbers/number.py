@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from asreval.text.numbers.shapes import value_of
+from asreval.text.numbers.shapes import AnyOf, value_of, values_of
 
 
 @dataclass(slots=True, eq=False)
@@ -18,3 +18,8 @@ class Number:
     def value(self) -> tuple[str, ...]:
         """The numeric fields, equal for equal things however they are written."""
         return value_of(self.parsed)
+
+    @property
+    def values(self) -> set[tuple[str, ...]]:
+        """With those of its other meanings."""
+        return values_of(self.parsed) if isinstance(self.parsed, AnyOf) else {self.value}

@@ -77,6 +77,7 @@ class Signed(NamedTuple):
     symbol: str
     connects: bool
     form: "Shape"
+    follows: "Shape | None" = None  # the number straight before a connector
 
 
 class Joined(NamedTuple):
@@ -158,3 +159,9 @@ def value_of(form: Shape) -> tuple[str, ...]:
             # 10k is read as a name by default, but is worth 10,000.
             named = isinstance(form.forms[0], Name)
             return value_of(form.forms[1 if named else 0])
+
+
+def values_of(form: Shape) -> set[tuple[str, ...]]:
+    """A figure with letters has a value for each meaning: 10K is the name of a form, or 10,000."""
+    is_lettered = isinstance(form, AnyOf) and all(isinstance(one, Name | Amount | AnyOf) for one in form.forms)
+    return set().union(*map(values_of, form.forms)) if isinstance(form, AnyOf) and is_lettered else {value_of(form)}

@@ -9,21 +9,13 @@ from asreval.text.numbers.shapes import Amount, Range, shifted
 from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
 
 
-def _decimal(whole: str, decimals: str) -> Pattern:
-    head = numerals.ER if whole == "2" else numerals.cardinal(whole or "0")
-    significant = decimals.rstrip("0")
-    endings: list[Pattern] = [("点", numerals.one_by_one(decimals))]
-    if significant != decimals:
-        endings.append(("点", numerals.one_by_one(significant)) if significant else NOTHING)
-    reading = (head, either(*endings))
-    return Choice(reading, say("半|二分之一")) if significant == "5" and not whole.strip("0") else reading
-
-
 def _fraction(whole: str, top: str, bottom: str) -> Pattern:
     named = (numerals.cardinal(bottom), "分", "之", numerals.cardinal(top))
     if whole:
         return numerals.cardinal(whole), "又", named
-    divided = (numerals.integer(top), say("|比|除以|杠|斜杠"), numerals.integer(bottom))
+    above, below = numerals.integer(top), numerals.integer(bottom)
+    slash = say("比|除以|杠|斜杠" + "|" * (not int(top) < int(bottom) < 10))
+    divided = (above, numerals.cardinals().keeping_apart(above, slash, below), below)
     return Choice(named, divided, *([say("一半|半")] if (top, bottom) == ("1", "2") else []))
 
 
@@ -33,11 +25,11 @@ def _in_scales(whole: str) -> list[Pattern]:
     head, decimals = whole[:-power], whole[-power:].rstrip("0")
     if not head or not 0 < len(decimals) <= 3 or len(whole) > numerals.LONGEST_CARDINAL:
         return []
-    return [(_decimal(head, decimals), name)]
+    return [(numerals.decimal(head, decimals), name)]
 
 
 def _is_counted(amount: Amount) -> bool:
-    return amount.role == "count" or bool(amount.power) or (not amount.bare and amount.unit not in ("%", "‰"))
+    return amount.role == "count" or bool(amount.power) or (not amount.bare and not amount.unit.endswith(("%", "‰")))
 
 
 def _figure(amount: Amount) -> Pattern:
@@ -46,7 +38,7 @@ def _figure(amount: Amount) -> Pattern:
     if amount.fraction:
         return _fraction(whole, *amount.fraction)
     if amount.decimals:
-        return _decimal(whole, amount.decimals)
+        return numerals.decimal(whole, amount.decimals)
     if amount.role in ("year", "code"):
         return numerals.code(whole, dialled=amount.role == "code" and len(whole) > 2)
     if amount.role == "label":
@@ -81,45 +73,70 @@ def _scaled(amount: Amount) -> Pattern:
     return either(*options)
 
 
-def _money(amount: Amount) -> Pattern:
-    names = tables.currency(amount.currency).chinese
-    written = amount.currency_written.lower()
+def _currency_name(amount: Amount) -> Pattern:
+    names, written = numerals.words()["currencies"][amount.currency], amount.currency_written.lower()
     if written == "¥":
         names += "|日元"
+    elif written == "$":  # Taiwan and Hong Kong write it for their own
+        names += "|元|块"
     elif written.isascii() and written.isalpha():
         names += f"|{written}"
-    options: list[Pattern] = [(_scaled(amount), say(names))]
-    if amount.currency == "CNY":
-        options.append((say("人民币"), _scaled(amount), allowed("元")))
+    return say(names)
+
+
+def _with_change(amount: Amount, yuan: Pattern) -> list[Pattern]:
+    """3.50 as 三块五 or 三元五角. After 块 the last unit may go unsaid."""
     whole, decimals = shifted(amount.whole, amount.decimals, 0)
     if amount.magnitude or not 0 < len(decimals) <= 2:
-        return either(*options)
+        return []
     tenths, hundredths = decimals[0], decimals[1:] or "0"
+    jiao, fen = (numerals.count(tenths), say("毛|角")), (numerals.count(hundredths), "分")
+    change: Pattern
+    if tenths == "0":
+        change = fen if whole == "0" else Choice((optional("零"), fen), ("零", fen[0]))
+    elif hundredths == "0":
+        change = jiao if whole == "0" else Choice(jiao, jiao[0], *(["半"] * (tenths == "5")))
+    else:
+        change = (jiao, Choice(fen, fen[0]))
+    return [(NOTHING if whole == "0" else (numerals.count(whole), yuan), change, allowed("钱"))]
+
+
+def _money(amount: Amount) -> Pattern:
+    name, figure = _currency_name(amount), _scaled(amount)
+    options: list[Pattern] = [(figure, name)]
+    # 人民币一百元: a name may come first, unless it is only a unit.
+    if leading := [
+        word
+        for word in numerals.words()["currencies"][amount.currency].split("|")
+        if word[1:] and word[0] not in "元块"
+    ]:
+        options.append((say("|".join(leading)), figure, say("|元|块")))
+    whole, decimals = shifted(amount.whole, amount.decimals, 0)
+    hundredth = numerals.words()["hundredths"].get(amount.currency)
     if amount.currency == "CNY":
-        # After 块 the last unit may go unsaid: 三块五.
-        jiao, fen = (numerals.count(tenths), say("毛|角")), (numerals.count(hundredths), "分")
-        change: Pattern
-        if tenths == "0":
-            change = fen if whole == "0" else Choice((optional("零"), fen), ("零", fen[0]))
-        elif hundredths == "0":
-            change = jiao if whole == "0" else Choice(jiao, jiao[0])
-        else:
-            change = (jiao, Choice(fen, fen[0]))
-        major = NOTHING if whole == "0" else (numerals.count(whole), say("块|元"))
-        options.append((major, change, allowed("钱")))
-    elif tables.currency(amount.currency).hundredth:
-        major = NOTHING if whole == "0" else (numerals.count(whole), say(names))
-        options.append((major, numerals.count(tenths + hundredths), say("美分|分|便士")))
+        options += _with_change(amount, say("块|元"))
+    elif hundredth and not amount.magnitude and 0 < len(decimals) <= 2:
+        major = NOTHING if whole == "0" else (numerals.count(whole), name)
+        options.append((major, numerals.count(decimals.ljust(2, "0")), say(hundredth)))
     return either(*options)
+
+
+def unit_readings(written: str) -> list[str]:
+    if not (unit := tables.unit(written)):
+        return []
+    readings: list[str] = numerals.words()["units"][unit.name].split("|")
+    if unit.power == 1:
+        return readings
+    prefix, of_meters = ("平方", ["平方", "平米", "平"]) if unit.power == 2 else ("立方", ["立方", "方"])
+    return [prefix + name for name in readings if name not in ("分钟", "寸")] + of_meters * (unit.name == "m")
 
 
 @lru_cache(maxsize=512)
 def _unit_frames(written: str, as_written: bool) -> tuple[tuple[Pattern, Pattern], ...]:
     """What is said before and after the number, for each place that the number can take."""
-    unit = tables.unit(written)
-    readings = unit.chinese.split("|") if unit else []
+    readings = unit_readings(written)
     letters = written.lower().replace(".", "")
-    if not unit or (letters.isascii() and letters.isalnum()):
+    if not readings or (letters.isascii() and letters.isalnum()):
         readings.insert(0 if as_written else len(readings), letters)
     frames: dict[str, list[str]] = {}
     for reading in readings:
@@ -128,13 +145,45 @@ def _unit_frames(written: str, as_written: bool) -> tuple[tuple[Pattern, Pattern
     return tuple((say(before), say("|".join(afters))) for before, afters in frames.items())
 
 
-def _with_unit(amount: Amount, figure: Pattern) -> Pattern:
+def _around_unit(amount: Amount) -> list[Pattern]:
+    """Readings of decimals with the unit in the place of the point: 一米八二, 三块五, 一个半小时."""
+    whole, decimals = shifted(amount.whole, amount.decimals, 0)
+    if not decimals or amount.magnitude:
+        return []
+    if amount.unit in ("块", "元"):
+        return _with_change(amount, say("块|元"))
+    words, count = numerals.words(), numerals.count(whole)
+    options: list[Pattern] = []
+    for name in unit_readings(amount.unit) or [amount.unit]:
+        if name in words["point_units"].split() and whole != "0":
+            digits = Choice(numerals.one_by_one(amount.decimals), numerals.one_by_one(decimals))
+            options.append((count, say(name), digits))
+        if decimals == "5" and name in ("小时", "个月", "个星期", "个钟头"):
+            options.append((say("半|半个") if whole == "0" else (count, "个", "半"), say(name.removeprefix("个"))))
+        if (
+            decimals == "5"
+            and whole != "0"
+            and (counted := name.replace("分钟", "分")) in words["halved_units"].split()
+        ):
+            options.append((count, say(counted), "半", allowed("钟") if counted != name else NOTHING))
+    return options
+
+
+def _discount(amount: Amount) -> Pattern:
+    """7.5折 and 75折 are both 七五折."""
+    digits = amount.whole + amount.decimals
+    return Choice(numerals.one_by_one(digits), _figure(amount), numerals.cardinal(digits)), "折"
+
+
+def _with_unit(amount: Amount, figure: Pattern, *others: Pattern) -> Pattern:
+    """`others` are readings that have the unit in them."""
     if amount.unit:
         frames = _unit_frames(amount.unit, amount.unit_as_written)
-        figure = either(*((before, figure, after) for before, after in frames))
+        figure = either(*((before, figure, after) for before, after in frames), *others)
     if amount.per:
-        per = ("每", _unit_frames(amount.per, False)[0][1])
-        return Choice((per, figure), (figure, per))
+        unit = _unit_frames(amount.per, False)[0][1]
+        per = (say("每|一|一个"), unit)
+        return Choice((per, figure), (figure, per), (figure, "斜", "杠", unit))
     return figure
 
 
@@ -143,7 +192,7 @@ def _sign(amount: Amount) -> Pattern:
         return NOTHING
     if amount.sign == "-" and amount.unit in tables.word_list("temperatures", "units"):
         return say("零下|负")
-    return say(tables.symbols("signs")[amount.sign][1])
+    return say(numerals.words()["signs"][amount.sign])
 
 
 def _unframed(amount: Amount) -> Pattern:
@@ -153,8 +202,14 @@ def _unframed(amount: Amount) -> Pattern:
 def read_amount(amount: Amount) -> Pattern:
     if amount.bare and not amount.sign:
         return _figure(amount)
+    if (
+        amount.unit == "折"
+        and len(amount.whole) == len(amount.decimals) == 1
+        and "0" not in amount.whole + amount.decimals
+    ):
+        return _discount(amount)
     figure = _unframed(amount)
-    options: list[Pattern] = [(_sign(amount), _with_unit(amount, figure))]
+    options: list[Pattern] = [(_sign(amount), _with_unit(amount, figure, *_around_unit(amount)))]
     if amount.sign and (amount.unit or amount.per):
         options.append(_with_unit(amount, (_sign(amount), figure)))
     if (amount.whole, amount.unit) == ("100", "%") and not amount.decimals.strip("0") and not amount.power:
@@ -164,13 +219,23 @@ def read_amount(amount: Amount) -> Pattern:
 
 def read_range(span: Range) -> Pattern:
     low, high = span.low, span.high
-    connector = say(tables.symbols("connectors")[span.connector][1])
-    in_full = (read_amount(low), connector, read_amount(high))
-    if low.bare or (low.unit, low.per) != (high.unit, high.per):
-        return in_full
     start = Choice(_figure(low), _scaled(low)) if low.magnitude else _figure(low)
-    shared = _with_unit(high, (_sign(low), start, connector, _sign(high), _unframed(high)))
-    return Choice(in_full, shared) if span.repeated else Choice(shared, in_full)
+    sign = say(numerals.words()["connectors"][span.connector])
+    connector = numerals.cardinals().keeping_apart(start, sign, _scaled(high))
+    options: list[Pattern] = [(read_amount(low), connector, read_amount(high))]
+    if (low.unit, low.per) != (high.unit, high.per):
+        return options[0]
+    if not low.bare:
+        shared = _with_unit(high, (_sign(low), start, connector, _sign(high), _unframed(high)))
+        options.insert(1 if span.repeated else 0, shared)
+    if span.connector not in ":/" and low.power == high.power and all(map(_is_whole, (low, high))):
+        rest = (say(high.magnitude), _currency_name(high) if high.currency else NOTHING)
+        options += [_with_unit(high, (figure, rest)) for figure in numerals.roughly(low.whole, high.whole)]
+    return either(*options)
+
+
+def _is_whole(amount: Amount) -> bool:
+    return not (amount.decimals or amount.fraction or amount.sign)
 
 
 def common_default(amount: Amount) -> tuple[str, ...] | None:

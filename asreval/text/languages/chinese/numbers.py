@@ -1,8 +1,7 @@
 """Chinese readings of every form; amounts have a module of their own."""
 
 from asreval.text.languages.chinese import numerals
-from asreval.text.languages.chinese.amounts import read_amount, read_range
-from asreval.text.languages.mixed import tables
+from asreval.text.languages.chinese.amounts import read_amount, read_range, unit_readings
 from asreval.text.languages.mixed.tables import say
 from asreval.text.numbers.shapes import (
     Amount,
@@ -81,11 +80,9 @@ def _clock(clock: Clock) -> Pattern:
 
 
 def _code(code: Code) -> Pattern:
-    separator = say(tables.symbols("separators")[code.separator][1])
-    parts: list[Pattern] = []
-    for group in code.groups:
-        parts += [separator, numerals.code(group, dialled=code.separator == "-")]
-    return tuple(parts[1:])
+    is_dialled, separator = code.separator == "-", say(numerals.words()["separators"][code.separator])
+    in_groups = numerals.cardinals().in_a_row([numerals.code(group, is_dialled) for group in code.groups], separator)
+    return Choice(numerals.one_by_one("".join(code.groups), dialled=True), in_groups) if is_dialled else in_groups
 
 
 def _name(name: Name) -> Pattern:
@@ -96,8 +93,7 @@ def _name(name: Name) -> Pattern:
         if 0 < index < len(pieces) - 1 and piece in _INFIXES:
             options.append(say(_INFIXES[piece]))
         parts.append(either(*options))
-    unit = tables.unit(name.written)
-    return Choice(name.written, tuple(parts), *([say(unit.chinese)] if unit else []))
+    return Choice(name.written, tuple(parts), *map(say, unit_readings(name.written)))
 
 
 def _decade(digits: str) -> Pattern:
@@ -126,8 +122,13 @@ def read(form: Shape) -> Pattern:
         case Name():
             return _name(form)
         case Signed():
-            readings = tables.symbols("connectors" if form.connects else "signs")[form.symbol]
-            return say(readings[1]), read(form.form)
+            sign, number = (
+                say(numerals.words()["connectors" if form.connects else "signs"][form.symbol]),
+                read(form.form),
+            )
+            return numerals.cardinals().keeping_apart(
+                read(form.follows), sign, number
+            ) if form.follows else sign, number
         case Joined():
             return read(form.first), read(form.second)
         case AnyOf():

@@ -1,9 +1,11 @@
 """Chinese numerals: the ways to say a string of digits."""
 
 from functools import cache, lru_cache
+from typing import Any
 
-from asreval.text.languages.mixed.tables import load
-from asreval.text.patterns import Choice, Pattern, allowed, default_reading, either, optional
+from asreval.text.languages.mixed.tables import spoken
+from asreval.text.numbers.cardinals import Cardinals
+from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, default_reading, either, optional
 
 LONGEST_CARDINAL = 16
 ER = Choice("二", "两")
@@ -12,9 +14,20 @@ _YI = Choice("一", "幺")
 _YAO = Choice("幺", "一")
 
 
+def words() -> dict[str, Any]:
+    return spoken("chinese")
+
+
+@cache
+def cardinals() -> Cardinals:
+    sizes = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
+    values = {name: int(digit) for digit, name in digit_names().items()}
+    return Cardinals(values | sizes | {"两": 2}, sizes.keys(), 10**4, "零", "点")
+
+
 @cache
 def digit_names() -> dict[str, str]:
-    return dict(zip("0123456789", load("words")["digits_zh"], strict=True))
+    return dict(zip("0123456789", words()["digits"], strict=True))
 
 
 @cache
@@ -97,6 +110,35 @@ def integer(digits: str) -> Pattern:
     if len(digits) > LONGEST_CARDINAL or (digits[0] == "0" and len(digits) > 1):
         return code(digits)
     return ER if digits == "2" else Choice(cardinal(digits), one_by_one(digits))
+
+
+def decimal(whole: str, decimals: str) -> Pattern:
+    head = ER if whole == "2" else cardinal(whole or "0")
+    significant = decimals.rstrip("0")
+    endings: list[Pattern] = [("点", one_by_one(decimals)) if decimals else NOTHING]
+    if significant != decimals:
+        endings.append(("点", one_by_one(significant)) if significant else NOTHING)
+    reading = (head, either(*endings))
+    is_half = significant == "5" and not whole.strip("0")
+    return Choice(reading, "半", tuple("二分之一")) if is_half else reading
+
+
+def roughly(low: str, high: str) -> list[Pattern]:
+    """Neighbouring numbers, said with their common words once: 二三十, 十五六, 三五百."""
+    if max(len(low), len(high)) > LONGEST_CARDINAL:
+        return []
+    first, second = (_spelled(int(digits)) for digits in (low, high))
+    first = "一" + first if first[0] == "十" != second[0] else first
+    differences = [place for place, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]]
+    if len(first) != len(second) or len(differences) != 1:
+        return []
+    place = differences[0]
+    if (pair := first[place] + second[place]) not in words()["digits"][1:] and pair != "三五":
+        return []
+    said = [ER if word == "二" else word for word in first[: place + 1] + second[place:]]
+    if place > 1 and first[place + 1 :] in ("十", "百", "千"):  # 一百二三
+        said[-1] = optional(said[-1])
+    return [tuple(said)]
 
 
 def count(digits: str) -> Pattern:

@@ -55,7 +55,11 @@ def _fraction(amount: Amount, top: str, bottom: str) -> Pattern:
     named: Pattern = (count, parts)
     if not amount.whole and not many and bottom in _DENOMINATORS:
         named = Choice(named, parts)
-    divided = (numerals.cardinal(top), say("over|out of|slash|divided by|by|"), numerals.cardinal(bottom))
+    # "twenty four seven" has a silent slash, but "one two" is no half.
+    is_simple = int(top) < int(bottom) < 10
+    above, below = numerals.cardinal(top), numerals.cardinal(bottom)
+    slash = "over|out of|slash|divided by|by" + "|" * (not is_simple)
+    divided = (above, numerals.cardinals().keeping_apart(above, say(slash), below), below)
     if amount.whole:
         return numerals.cardinal(amount.whole), optional("and"), Choice(named, divided)
     reading = Choice(named, divided) if _fraction_is_spoken(top, bottom) else Choice(divided, named)
@@ -75,6 +79,12 @@ def _in_scales(whole: str) -> list[Pattern]:
     return [(_decimal(head, decimals, True), numerals.scales()[scale])]
 
 
+def _without_point(whole: str, hundredths: int) -> list[Pattern]:
+    """4.50 as "four fifty"; but "a hundred fifty" is not 100.50."""
+    reading = (numerals.cardinal(whole), numerals.pair(hundredths))
+    return [] if numerals.cardinals().may_be_one(reading) else [reading]
+
+
 def _figure(amount: Amount) -> Pattern:
     """The digits alone."""
     whole, decimals = amount.whole, amount.decimals
@@ -84,7 +94,7 @@ def _figure(amount: Amount) -> Pattern:
     if decimals:
         reading = _decimal(whole, decimals, before_noun)
         if len(decimals) == 2 and decimals != "00" and whole.strip("0") and not before_noun:
-            return Choice(reading, (numerals.cardinal(whole), numerals.pair(int(decimals))))
+            return Choice(reading, *_without_point(whole, int(decimals)))
         return reading
     if amount.role == "year":
         return numerals.year(whole)
@@ -132,7 +142,7 @@ def _is_plural(amount: Amount) -> bool:
 
 
 def _currency_name(amount: Amount, plural: bool) -> Pattern:
-    names = say(tables.currency(amount.currency).english, plural)
+    names = say(numerals.words()["currencies"][amount.currency], plural)
     if amount.currency_written == "¥":
         return Choice("yen", names)
     written = amount.currency_written.lower()
@@ -150,7 +160,7 @@ def _money(amount: Amount) -> Pattern:
     if not decimals:
         return Choice(major, plain)
     cents = int(decimals.ljust(2, "0"))
-    hundredth = tables.currency(amount.currency).hundredth
+    hundredth = numerals.words()["hundredths"].get(amount.currency)
     if not hundredth:
         return plain
     minor = (say("one|a") if cents == 1 else numerals.small(cents), say(hundredth, cents != 1))
@@ -158,16 +168,24 @@ def _money(amount: Amount) -> Pattern:
         split: Pattern = Choice(minor, (major, numerals.ALLOWED_AND, minor))
     else:
         endings = [(numerals.AND, minor), numerals.pair(cents), (numerals.ALLOWED_AND, numerals.small(cents))]
-        split = Choice((major, Choice(*endings)), (numerals.cardinal(whole), numerals.pair(cents)))
+        split = Choice((major, Choice(*endings)), *_without_point(whole, cents))
     return Choice(split, plain) if len(amount.decimals) == 2 else Choice(plain, split)
 
 
-def unit_name(written: str, plural: bool, as_written: bool = False) -> Pattern:
+def _unit_readings(written: str) -> str:
     unit = tables.unit(written)
+    readings: str = numerals.words()["units"].get(unit.name, "") if unit else ""
+    if not unit or unit.power == 1:
+        return readings
+    length = readings.split("|")[0]
+    return f"square {length}|{length} squared" if unit.power == 2 else f"cubic {length}|{length} cubed"
+
+
+def unit_name(written: str, plural: bool, as_written: bool = False) -> Pattern:
     letters = written.lower().replace(".", "")
-    if not unit or not unit.english:
+    if not (readings := _unit_readings(written)):
         return letters
-    names = say(unit.english, plural)
+    names = say(readings, plural)
     if letters[-1] in "23" and letters[:-1].isalpha():
         return Choice(names, (letters[:-1], numerals.digit_names()[letters[-1]]))
     if not (letters.isascii() and letters.isalpha()):
@@ -185,7 +203,7 @@ def _suffixes(amount: Amount) -> Pattern:
 
 
 def _sign(amount: Amount) -> Pattern:
-    return say(tables.symbols("signs")[amount.sign][0]) if amount.sign else NOTHING
+    return say(numerals.words()["signs"][amount.sign]) if amount.sign else NOTHING
 
 
 def read_amount(amount: Amount) -> Pattern:
@@ -205,7 +223,8 @@ def read_range(span: Range) -> Pattern:
         if low.magnitude:
             shortened.append((_sign(low), _scaled(low)))
         start = Choice(start, *shortened) if span.repeated else Choice(*shortened, start)
-    return start, say(tables.symbols("connectors")[span.connector][0]), read_amount(span.high)
+    connector, last = say(numerals.words()["connectors"][span.connector]), Choice(_figure(low), _scaled(low))
+    return start, numerals.cardinals().keeping_apart(last, connector, _scaled(span.high)), read_amount(span.high)
 
 
 def common_default(amount: Amount) -> tuple[str, ...] | None:

@@ -1,23 +1,25 @@
 """English steps: spellings, contractions, fillers and lemmas."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import pairwise
 
 from asreval.text import rule_data
 from asreval.text.characters import without_accents
 from asreval.text.forms import Form, Kind, Span
-from asreval.text.language import SymbolPlace
 from asreval.text.languages.english import amounts, numbers
+from asreval.text.languages.english.fillers import is_meant
 from asreval.text.languages.mixed.numbers import SharedNumbers
 from asreval.text.languages.mixed.roles import Habits
-from asreval.text.languages.mixed.tables import numerals
+from asreval.text.languages.mixed.tables import ordinals
+from asreval.text.numbers import Number
 from asreval.text.numbers.shapes import Amount, Shape
 from asreval.text.patterns import Pattern
 from asreval.text.profiles import Profile
 
-AMBIGUOUS_FILLERS = ("oh", "mm", "er")
+_PAUSE = re.compile(r"(?<=[0-9]),? ([A-Za-z]{2,3}),?(?= (?:thousand|[mb]illion|trillion))")
 _DRAWN_OUT = re.compile(r"(.)\1+")
-_DIGIT_WORDS = frozenset(["oh", "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"])
 
 
 class English(SharedNumbers):
@@ -26,7 +28,7 @@ class English(SharedNumbers):
     def __init__(self, code: str, profile: Profile) -> None:
         super().__init__(code, profile)
         self.joins = "splitting" in self.steps
-        self._symbols = rule_data.load("languages/english/symbols")
+        self.symbols = rule_data.load("languages/english/symbols")
         self._spoken_token = cache(self._as_a_word)
         data = rule_data.load("languages/english/words")
         self._data = data
@@ -52,9 +54,16 @@ class English(SharedNumbers):
     def common_default(self, amount: Amount) -> tuple[str, ...] | None:
         return amounts.common_default(amount)
 
-    def symbol(self, symbol: str, place: SymbolPlace) -> Form | None:
-        readings = self._symbols[place].get(symbol)
-        return Form.read_as(readings) if readings else None
+    def find_numbers(self, text: str) -> Iterator[Number]:
+        """A filler does not part an amount from its magnitude, as in "$181, uh, million"."""
+        pauses = [pause for pause in _PAUSE.finditer(text) if pause[1].casefold() in self._fillers]
+        for pause in reversed(pauses):
+            text = text[: pause.start()] + text[pause.end() :]
+        for number in super().find_numbers(text):
+            for pause in pauses:
+                number.start += len(pause[0]) * (number.start >= pause.start())
+                number.end += len(pause[0]) * (number.end > pause.start())
+            yield number
 
     def spoken_token(self, token: str) -> str:
         return self._spoken_token(token)
@@ -72,14 +81,18 @@ class English(SharedNumbers):
         return is_initials or written.casefold() in self._data["abbreviations"] + self._data["other_abbreviations"]
 
     def doubts(self, form: Form) -> bool:
-        return form.kind == Kind.FILLER and form.others[0][0].casefold() in AMBIGUOUS_FILLERS
+        return form.kind == Kind.FILLER and form.others[0][0].casefold() in self._data["doubted_fillers"]
 
     def in_context(self, spans: list[Span], index: int, text: str) -> Form:
         return spans[index][0].kept() if is_meant(spans, index, text) else spans[index][0]
 
-    def is_clitic(self, word: str) -> bool:
+    def is_one_word(self, written: str) -> bool:
         """Some recognizers write "company 's" and "do n't"."""
-        return word.casefold() in self._clitics
+        word = written.casefold()
+        return word in self.listed or word in self._clitics or self._is_clipped(word)
+
+    def _is_clipped(self, word: str) -> bool:
+        return "spelling" in self.steps and len(word) > 4 and word.endswith("in'") and "-" not in word
 
     @cached_property
     def _clitics(self) -> dict[str, list[str]]:
@@ -87,9 +100,9 @@ class English(SharedNumbers):
 
     def may_join(self, parts: list[str], hyphenated: list[bool]) -> bool:
         """Whether several tokens are the same as one word made of them."""
-        if not "".join(parts).isascii():
+        if not "".join(parts).isascii() or any(a[-1].isdigit() and b[0].isdigit() for a, b in pairwise(parts)):
             return False
-        if "".join(parts).casefold() in self._joins or self.is_clitic(parts[-1]):
+        if "".join(parts).casefold() in self._joins or parts[-1].casefold() in self._clitics:
             return True
         is_letter = [len(part.removesuffix("'s")) == 1 for part in ["", *parts, ""]]
         return all(
@@ -102,13 +115,14 @@ class English(SharedNumbers):
     def cue_words(self) -> list[str]:
         forms = [Form.read_as(row) for row in self._readings.values()]
         cues = [form.cue(reading) for form in forms for reading in form.others]
-        symbols = [text.split()[0] for table in self._symbols.values() for row in table.values() for text in row[1:]]
-        return [*self._data["fillers"], *self._data["answer_fillers"], "has", "had", *cues, *symbols]
+        return [*self._data["fillers"], *self._data["answer_fillers"], "has", "had", *cues]
 
     def form(self, word: str) -> Form:
         if not word.isascii() and "spelling" in self.steps:
             word = without_accents(word)
         key = word.casefold()
+        if self._is_clipped(key):  # or it ends a quotation, so the default is as written
+            return Form.read_as([self.lemma(word[:-1]), self.lemma(word[:-1] + "g")])
         if key not in self.listed and is_drawn_out(key):
             key = self._undrawn.get(_DRAWN_OUT.sub(r"\1", key), key)
         if key not in self.listed and "'" not in key:
@@ -155,7 +169,8 @@ class English(SharedNumbers):
         key = word.lower()
         lemma = lemmatize(key, lang="en").lower()
         is_comparative = key.endswith(("er", "est")) and not lemma.endswith(("er", "est"))
-        if lemma == key or is_comparative or key in self._data["not_lemmatized"] or not lemma.isalpha():
+        is_number = lemma in ordinals()  # the nineties are not ninety
+        if lemma == key or is_comparative or is_number or key in self._data["not_lemmatized"] or not lemma.isalpha():
             return word
         lemma = self._spellings.get(lemma, lemma)
         return word if " " in lemma else lemma.capitalize() if word[0].isupper() else lemma
@@ -163,35 +178,3 @@ class English(SharedNumbers):
 
 def is_drawn_out(word: str) -> bool:
     return len(word) > 2 and word[-1] == word[-2] == word[-3]
-
-
-def is_meant(spans: list[Span], index: int, text: str) -> bool:
-    """Whether an ambiguous filler is a word here: oh as a digit, five mm, the ER."""
-    form, start, end = spans[index]
-
-    def neighbour(step: int) -> str:
-        """The word that many places away, unless punctuation parts them."""
-        if not 0 <= index + step < len(spans):
-            return ""
-        left, right = spans[index + step - (step > 0)], spans[index + step + (step < 0)]
-        other = spans[index + step][0]
-        if text[left[2] : right[1]].strip(" \t\r\n-"):
-            return ""
-        if other.kind == Kind.NUMBER:
-            return "one" if len(other.digits) == 1 else "hundred"
-        return " ".join(other.others[0] if other.kind == Kind.FILLER else other.tokens).casefold()
-
-    match form.others[0][0].casefold():
-        case "oh":
-            before = neighbour(-2) if neighbour(-1) == "oh" else neighbour(-1)
-            follows_number = before in (*_DIGIT_WORDS, "point", "double") or (
-                before in numerals() and neighbour(1) in _DIGIT_WORDS
-            )
-            follows_number &= before != "oh"
-            following = {neighbour(1), neighbour(2)}
-            return follows_number or (following <= _DIGIT_WORDS and following != {"oh"})
-        case "mm":
-            return text[start:end].casefold() == "mm" and neighbour(-1) in numerals()
-        case "er":
-            return text[start:end] == "ER" and not (text.isupper() and text.isascii())
-    return False

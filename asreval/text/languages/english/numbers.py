@@ -42,7 +42,14 @@ def _date(date: Date) -> Pattern:
         orders.reverse()
     if not date.month_written:
         fields = [(allowed(numerals.OH) if n < 10 else NOTHING, numerals.small(n)) for n in (date.month, date.day)]
-        orders.append(tuple(fields[::-1] if date.day_first else fields))
+        in_figures = tuple(fields[::-1] if date.day_first else fields)
+        # 9/11 is "nine eleven"; but 1/2 is not "one two", nor 20/1 "twenty one".
+        if (date.year or max(date.month, date.day) >= 10) and not numerals.cardinals().may_be_one(in_figures):
+            orders.append(in_figures)
+        else:
+            orders.append(
+                tuple(map(numerals.pair, (date.day, date.month) if date.day_first else (date.month, date.day)))
+            )
     return Choice(*orders), year
 
 
@@ -107,12 +114,10 @@ def _clock(clock: Clock) -> Pattern:
 
 
 def _code(code: Code) -> Pattern:
-    separator = say(tables.symbols("separators")[code.separator][0])
-    parts: list[Pattern] = []
-    for group in code.groups:
-        as_number = code.separator != "-" and len(group) < 3
-        parts += [separator, numerals.integer(group) if as_number else numerals.code(group)]
-    return tuple(parts[1:])
+    is_dotted = code.separator != "-"
+    groups = [(numerals.integer if is_dotted and len(group) < 3 else numerals.code)(group) for group in code.groups]
+    in_groups = numerals.cardinals().in_a_row(groups, say(numerals.words()["separators"][code.separator]))
+    return in_groups if is_dotted else Choice(tuple(map(numerals.one_by_one, code.groups)), in_groups)
 
 
 def _name(name: Name) -> Pattern:
@@ -159,8 +164,13 @@ def read(form: Shape) -> Pattern:
         case Name():
             return _name(form)
         case Signed():
-            readings = tables.symbols("connectors" if form.connects else "signs")[form.symbol]
-            return say(readings[0]), read(form.form)
+            sign, number = (
+                say(numerals.words()["connectors" if form.connects else "signs"][form.symbol]),
+                read(form.form),
+            )
+            return numerals.cardinals().keeping_apart(
+                read(form.follows), sign, number
+            ) if form.follows else sign, number
         case Joined():
             return read(form.first), read(form.second)
         case AnyOf():

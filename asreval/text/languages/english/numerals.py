@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import groupby
+from typing import Any
 
-from asreval.text.languages.mixed.tables import load, ordinals
+from asreval.text.languages.mixed.tables import ordinals, spoken
+from asreval.text.numbers.cardinals import Cardinals
 from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
 
 LONGEST_CARDINAL = 21
@@ -15,14 +17,25 @@ AND = optional("and")
 ALLOWED_AND = allowed("and")
 
 
+def words() -> dict[str, Any]:
+    return spoken("english")
+
+
+@cache
+def cardinals() -> Cardinals:
+    sizes = {"hundred": 100} | {scale: 1000**power for power, scale in enumerate(scales()) if scale}
+    values = dict(zip(ordinals(), [*range(20), *range(20, 100, 10)], strict=False))
+    return Cardinals(values | sizes | {"a": 1, "oh": 0, "o": 0}, sizes.keys(), 1000, "and", "point")
+
+
 @cache
 def digit_names() -> dict[str, str]:
-    return dict(zip("0123456789", load("words")["digits_en"].split(), strict=True))
+    return dict(zip("0123456789", words()["digits"].split(), strict=True))
 
 
 @cache
 def scales() -> tuple[str, ...]:
-    return ("", *load("words")["scales_en"].split())
+    return ("", *words()["scales"].split())
 
 
 @lru_cache(maxsize=1000)

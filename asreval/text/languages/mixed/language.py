@@ -1,19 +1,23 @@
 """Latin text is English and Han text is Chinese, within one row too."""
 
 from collections.abc import Iterable, Set
+from functools import cache
 
 import numpy as np
 
 from asreval.support.arrays import Array, offsets_of, ranges
 from asreval.text.flags import Flag, Stretches
-from asreval.text.forms import Form, Span
+from asreval.text.forms import Form, Kind, Span
 from asreval.text.language import Language, SymbolPlace
 from asreval.text.languages.chinese.language import Chinese
 from asreval.text.languages.english.language import English
 from asreval.text.languages.mixed import numbers, tables
+from asreval.text.languages.mixed.numbers import SharedNumbers
 from asreval.text.numbers import Number
 from asreval.text.patterns import Choice, Pattern
 from asreval.text.profiles import Profile
+
+_KEY_REACH = 16  # characters on each side of a * or a # that can show it to be a key
 
 
 class Mixed(Language):
@@ -22,6 +26,8 @@ class Mixed(Language):
         self._english, self._chinese = English("en", profile), chinese
         self.joins, self.listed = self._english.joins, self._english.listed
         self.ambiguous, self.settled = chinese.ambiguous, chinese.settled
+        self.other_spellings = chinese.other_spellings
+        self._key = cache(self._key_form)
 
     def _owner(self, word: str) -> Language:
         return self._english if word.isascii() or not self.stands_alone(word[0]) else self._chinese
@@ -35,8 +41,8 @@ class Mixed(Language):
     def is_plain(self, word: str) -> bool:
         return self._english.is_plain(word)
 
-    def is_clitic(self, word: str) -> bool:
-        return self._english.is_clitic(word)
+    def is_one_word(self, written: str) -> bool:
+        return self._english.is_one_word(written)
 
     def is_abbreviation(self, written: str) -> bool:
         return self._english.is_abbreviation(written)
@@ -48,19 +54,34 @@ class Mixed(Language):
         return Form(english.tokens, others=(*english.others, *chinese.others))
 
     def cue_words(self) -> list[str]:
-        return [*self._chinese.cue_words(), *self._english.cue_words()]
+        places = ("anywhere", "before_letter", "between_letters")
+        rows = [member.symbols.get(place, {}) for member in (self._english, self._chinese) for place in places]
+        symbols = [text.split()[0] for table in rows for row in table.values() for text in row[1:]]
+        return [*self._chinese.cue_words(), *self._english.cue_words(), *symbols]
 
     def may_join(self, parts: list[str], hyphenated: list[bool]) -> bool:
         return self._english.may_join(parts, hyphenated)
 
-    def resolve(self, text: str, written: str) -> tuple[str, set[int]]:
+    def resolve(self, text: str, written: str) -> tuple[str, dict[int, Form]]:
         return self._chinese.resolve(text, written)
 
     def doubts(self, form: Form) -> bool:
-        return self._english.doubts(form)
+        return form.kind == Kind.UNCLEAR or ("hash",) in form.others or self._english.doubts(form)
 
     def in_context(self, spans: list[Span], index: int, text: str) -> Form:
-        return self._english.in_context(spans, index, text)
+        form, start, end = spans[index]
+        if form.kind == Kind.FILLER:
+            return self._english.in_context(spans, index, text)
+        before, after = text[max(start - _KEY_REACH, 0) : start], text[end : end + _KEY_REACH]
+        if text[start:end] in ("*", "#") and not (before.endswith("*") or after.startswith("*")):
+            for member in (self._chinese, self._english):
+                if member.names_a_key(before, after):
+                    return self._key(text[start], member)
+        return form
+
+    def _key_form(self, key: str, default: SharedNumbers) -> Form:
+        members = dict.fromkeys([default, self._english, self._chinese])
+        return Form.read_as(reading for member in members for reading in member.symbols["keys"][key])
 
     def is_inside_word(self, tokens: list[str], start: int, length: int) -> bool:
         return self._owner(tokens[start]).is_inside_word(tokens, start, length)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
-from asreval.text.language import Language
+from asreval.text.forms import Form
+from asreval.text.language import Language, SymbolPlace
 from asreval.text.languages.mixed import scanner, tables
 from asreval.text.languages.mixed.roles import Habits
 from asreval.text.numbers import Number
@@ -19,6 +21,7 @@ class SharedNumbers(Language):
     """Both write numbers in the same ways, and each says them in its own."""
 
     habits: Habits
+    symbols: dict[str, Any]  # the language's symbols.toml
 
     def read_shape(self, shape: Shape) -> Pattern:
         raise NotImplementedError
@@ -26,6 +29,15 @@ class SharedNumbers(Language):
     def common_default(self, amount: Amount) -> tuple[str, ...] | None:
         """The default reading of the commonest amounts, without building their pattern."""
         raise NotImplementedError
+
+    def symbol(self, symbol: str, place: SymbolPlace) -> Form | None:
+        readings = self.symbols.get(place, {}).get(symbol)
+        return Form.read_as(readings) if readings else None
+
+    def names_a_key(self, before: str, after: str) -> bool:
+        """Whether a * or a # between these texts is a telephone's key."""
+        before, after = before.casefold(), after.casefold()
+        return bool(re.search(self.symbols["keys"]["before"], before) or re.match(self.symbols["keys"]["after"], after))
 
     def read_number(self, number: Number) -> Pattern:
         return self.read_shape(number.parsed)

@@ -12,6 +12,7 @@ from asreval.text.languages.mixed import tables
 from asreval.text.languages.mixed.roles import Habits, role_of
 from asreval.text.languages.mixed.tables import VULGAR_FRACTIONS
 from asreval.text.numbers.neighbours import (
+    FIRST_HAN,
     after_space,
     before_space,
     digit_follows,
@@ -118,7 +119,8 @@ def _magnitude_at(text: str, end: int, priced: bool) -> tuple[str, int]:
     word = written.lower()
     if word not in powers or in_word(text, at + len(written)) or text.startswith("&", at + len(written)):
         return "", end
-    if word in tables.short_magnitudes() and not priced and tables.unit(written):
+    # After a hyphen, a letter is part of a name: 8-K.
+    if word in tables.short_magnitudes() and not priced and (tables.unit(written) or text[end] == "-"):
         return "", end
     return word, at + len(written)
 
@@ -143,7 +145,7 @@ def _with_unit(text: str, end: int, amount: Amount) -> tuple[Amount, int]:
     if unit in ("×", "+") or (unit in ("x", "X") and at > end):
         # Before another number it is an arithmetic sign.
         unit = "" if digit_follows(text, at + 1) else unit
-    if unit and at > end and unit.lower() in tables.word_list("attached_only", "units"):
+    if unit and at > end and unit.lower() in tables.word_list("attached_only", "units") and unit != "Ah":
         unit = ""
     if unit and not (unit.isalpha() and text.startswith(("'", "&"), at + len(unit))):
         doubtful = len(unit) == 1 or unit.lower() in tables.word_list("doubtful", "units")
@@ -156,16 +158,16 @@ def _with_unit(text: str, end: int, amount: Amount) -> tuple[Amount, int]:
     return amount, end
 
 
-def _with_currency(text: str, end: int, amount: Amount) -> tuple[Amount, int, str]:
+def _with_currency(text: str, end: int, amount: Amount, habits: Habits) -> tuple[Amount, int, str]:
     """Take a symbol or code after the figure. A name stays outside, and is returned as its code."""
     at = after_space(text, end)
     if han := han_at(text, at):
         name, names = han, tables.currency_names()
         while name and name not in names:
             name = name[:-1]
-        if name and names[name] == amount.currency:
+        if name and (names[name] == amount.currency or (amount.currency and name in "元块")):
             return amount, text.index(name[-1], at) + 1, ""
-        if name == "元" and amount.decimals and amount.bare:
+        if name == "元" and amount.decimals and amount.bare and name not in habits.dollars:
             return amount._replace(currency="CNY", currency_written=name), at + 1, ""
         return amount, end, names.get(name, "")
     written = letters_at(text, at) or text[at : at + 1]
@@ -183,6 +185,31 @@ def _with_currency(text: str, end: int, amount: Amount) -> tuple[Amount, int, st
     if opens_next or (amount.currency and not written.isalpha()):
         return amount, end, ""
     return amount._replace(currency=code, currency_written=written), stop, ""
+
+
+def _with_han_nouns(text: str, end: int, amount: Amount, habits: Habits) -> tuple[Amount, int]:
+    """Take the nouns that a reading may move or change: 1.5小时, 7.5折, 5元/斤."""
+    has_noun = bool(amount.unit or amount.currency)
+    if not amount.per and (rate := _rate().match(text, end)) and not (has_noun and rate[1]):
+        return amount._replace(unit=rate[1] or amount.unit, per=rate[2]), rate.end()
+    at = after_space(text, end)
+    nouns = tables.word_list("nouns", "units")
+    noun = next((text[at : at + size] for size in (2, 1) if text[at : at + size] in nouns), "")
+    if not amount.bare or amount.fraction:
+        return amount, end
+    if noun == "折" and not amount.decimals and len(amount.whole) == 2 and "0" not in amount.whole:
+        return amount._replace(whole=amount.whole[0], decimals=amount.whole[1], unit=noun), at + 1
+    if text[at] in habits.dollars:
+        noun = text[at]
+    elif not amount.decimals:
+        noun = ""
+    return (amount._replace(unit=noun), at + len(noun)) if noun else (amount, end)
+
+
+@cache
+def _rate() -> re.Pattern[str]:
+    per = "|".join(sorted(tables.word_list("han_per", "units"), key=len, reverse=True))
+    return re.compile(f" ?([一-鿿]{{0,3}})/({per})")
 
 
 def _is_said_in_place(amount: Amount) -> bool:
@@ -206,8 +233,11 @@ def parse_amount(text: str, index: int, left: Opening, habits: Habits) -> tuple[
     amount = Amount(whole, decimals, fraction, grouped, left.sign, magnitude, power, code, left.currency)
     if going_on and end < len(text):
         if text[end] != "%":
-            amount, end, named = _with_currency(text, end, amount)
+            amount, end, named = _with_currency(text, end, amount, habits)
         amount, end = _with_unit(text, end, amount)
+        if text[end : end + 2].strip()[:1] >= FIRST_HAN or text.startswith("/", end):
+            amount, end = _with_han_nouns(text, end, amount, habits)
+            named = "" if amount.unit and amount.unit in habits.dollars else named
     if magnitude and text[end : end + 1] not in RANGE_CONNECTORS and _is_said_in_place(amount):
         amount, end = amount._replace(magnitude=""), stop
     if role := "count" if named and amount.bare else role_of(text, left.start, end, amount, habits):

@@ -11,6 +11,7 @@ class Habits(NamedTuple):
 
     bare_years: bool  # 2020 is a year, and 90s a decade
     year_first: bool  # in 10/11/12
+    dollars: str = ""  # characters that name the local money, whichever it is
 
 
 def is_recent_year(digits: str) -> bool:

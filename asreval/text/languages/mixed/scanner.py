@@ -80,8 +80,12 @@ def _amount(text: str, index: int, left: Opening, habits: Habits) -> Found:
     if end < len(text) and (found := parse_range(text, amount, end, habits)):
         form, end, currency = found[0], found[1], found[2] or currency
     written = text[start:end]
+    if written.lower() in tables.word_list("names"):
+        return start, end, Name(written.lower()), ""
+    if isinstance(form, Amount) and form.unit in ("w", "W") and not form.per:  # watts, or 万
+        form = AnyOf((form, form._replace(unit="", unit_as_written=False, magnitude="w", power=4)))
     if _may_be_name(amount, written):
-        return start, end, AnyOf((Name(written.lower()), amount)), ""
+        return start, end, AnyOf((Name(written.lower()), form)), ""
     if (5 if amount.decimals else 3) <= len(written) <= 7 and written[-1].isdigit():
         form = shapes.with_short_dates(written, form)
     return start, end, form, currency
@@ -111,7 +115,7 @@ def _connector(text: str, floor: int, index: int) -> tuple[int, int] | None:
     """Where a sign joins the number that ended at `floor` to the one at `index`, and where it ends."""
     gap = text[floor:index] if index - floor <= 8 else ""
     core = gap.replace(" ", "").rstrip("$€£¥")
-    if not core or core[-1] not in tables.symbols("connectors") or core[-1] >= FIRST_HAN:
+    if not core or core[-1] not in tables.word_list("connectors") or core[-1] >= FIRST_HAN:
         return None
     symbol, between = core[-1], core[:-1]
     at = floor + gap.rindex(symbol)
@@ -135,7 +139,7 @@ def _with_sign(text: str, floor: int, found: Found) -> Found:
         return found
     for size in (3, 2, 1):
         symbol = text[stop - size : stop] if stop - size >= floor else ""
-        if symbol != "-" and symbol in tables.symbols("signs"):
+        if symbol != "-" and symbol in tables.word_list("signs"):
             # C++ 11, C# 7, and arrows.
             if (in_word(text, stop - size - 1) and symbol[-1] in "+#~.") or text[stop - size - 1 : stop - size] in (
                 "+",
@@ -173,17 +177,24 @@ def _sharing_with(found: Found, high: Shape) -> Found:
 
 
 def _each_number(text: str, habits: Habits) -> Iterator[Found]:
-    floor, joinable = 0, False
+    floor, last = 0, None
     while match := _digit_run().search(text, floor):
         index, stop = match.span()
-        connector = _connector(text, floor, index) if joinable else None
+        connector = _connector(text, floor, index) if last else None
         if connector:
+            is_adjacent = not text[floor : connector[0]].strip()
             _, end, form, currency = _parse(text, connector[1], index, stop, habits)
-            found: Found = connector[0], end, Signed(text[connector[0]], True, form), currency
+            found: Found = (
+                connector[0],
+                end,
+                Signed(text[connector[0]], True, form, last if is_adjacent else None),
+                currency,
+            )
         else:
             found = _parse(text, floor, index, stop, habits)
             if found[0] > floor:
                 found = _with_sign(text, floor, found)
         yield found
         # A hyphen after a name is silent: AFM13-202.
-        floor, joinable = found[1], not isinstance(found[2], Name)
+        floor, shape = found[1:3]
+        last = None if isinstance(shape, Name) else shape.form if isinstance(shape, Signed) else shape

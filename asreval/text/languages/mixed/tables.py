@@ -10,19 +10,18 @@ from asreval.text.patterns import Choice, Pattern, either
 VULGAR_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 
 
-class Currency(NamedTuple):
-    english: str
-    chinese: str
-    hundredth: str
-
-
 class Unit(NamedTuple):
-    english: str
-    chinese: str
+    name: str  # its first spelling
+    power: int = 1
 
 
 def load(name: str) -> dict[str, Any]:
     return rule_data.load(f"languages/mixed/{name}")
+
+
+def spoken(language: str) -> dict[str, Any]:
+    """The readings in the folder of that name."""
+    return rule_data.load(f"languages/{language}/numbers")
 
 
 def _inflected(word: str, plural: bool) -> Pattern:
@@ -53,7 +52,7 @@ def word_list(key: str, file: str = "words") -> frozenset[str]:
 
 @cache
 def ordinals() -> dict[str, str]:
-    words = load("words")["ordinals"].split()
+    words = spoken("english")["ordinals"].split()
     return dict(zip(words[::2], words[1::2], strict=True))
 
 
@@ -81,21 +80,10 @@ def short_magnitudes() -> dict[str, str]:
 
 
 @cache
-def symbols(table: str) -> dict[str, list[str]]:
-    """The English and Chinese readings in "signs", "connectors" or "separators"."""
-    return dict(load("words")[table])
-
-
-@cache
-def currency(code: str) -> Currency:
-    return Currency(*load("currencies")["currencies"][code][1:])
-
-
-@cache
 def currency_spellings() -> dict[str, str]:
     """The code of each symbol and abbreviation, in capitals."""
     rows = load("currencies")["currencies"]
-    return {spelling: code for code, row in rows.items() for spelling in (code, *row[0].split())}
+    return {spelling: code for code, row in rows.items() for spelling in (code, *row.split())}
 
 
 @cache
@@ -107,15 +95,10 @@ def currency_names() -> dict[str, str]:
 @cache
 def _units() -> dict[str, Unit]:
     rows = load("units")["units"]
-    units = {spelling: Unit(*row) for spellings, row in rows.items() for spelling in spellings.split()}
+    units = {spelling: Unit(row.split()[0]) for row in rows for spelling in row.split()}
     for length in word_list("lengths", "units"):
-        english, chinese = units[length].english.split("|")[0], units[length].chinese.split("|")
-        for marks, before, after, han in (("²2", "square", "squared", "平方"), ("³3", "cubic", "cubed", "立方")):
-            names = [han + name for name in chinese if name not in ("分钟", "寸")]
-            if length == "m":
-                names += [han, "平米", "平"] if han == "平方" else [han, "方"]
-            for mark in marks:
-                units[length + mark] = Unit(f"{before} {english}|{english} {after}", "|".join(names))
+        for power, marks in ((2, "²2"), (3, "³3")):
+            units |= {length + mark: Unit(units[length].name, power) for mark in marks}
     for spelling, found in list(units.items()):
         if len(spelling) > 1:
             units.setdefault(spelling.lower(), found)
@@ -137,7 +120,7 @@ def unit(written: str) -> Unit | None:
 
 @cache
 def numerals() -> frozenset[str]:
-    digits = load("words")["digits_zh"]
+    digits = spoken("chinese")["digits"]
     return frozenset((*ordinals(), *ordinals().values(), *digits, *word_list("other_numerals")))
 
 
@@ -145,8 +128,8 @@ def numerals() -> frozenset[str]:
 def context_words() -> frozenset[str]:
     """Every piece that a grammar looks at beside a number, case-folded."""
     entries = {*months(), *magnitudes(), *currency_spellings(), *currency_names(), *_units()}
-    entries |= {*symbols("signs"), *symbols("connectors")}
-    for key in ("measure_words", "calendar_words", "code_cues", "context"):
+    entries |= word_list("nouns", "units") | word_list("han_per", "units")
+    for key in ("signs", "connectors", "measure_words", "calendar_words", "code_cues", "context"):
         entries |= word_list(key)
     pieces = {piece for entry in entries for piece in (entry if entry[0] >= FIRST_HAN else [entry.casefold()])}
     pieces |= {piece.removesuffix(".") for piece in pieces if piece[:-1].isalpha()}  # words are looked up bare

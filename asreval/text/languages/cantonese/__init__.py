@@ -1,0 +1,1 @@
+"""Cantonese, on top of Chinese."""
