@@ -1,0 +1,40 @@
+"""Small runs for the gate to judge: 60 timed rows of ten words, in two datasets."""
+
+import pyarrow as pa
+
+import asreval
+
+WORDS = ["pear", "quince", "rice", "salt", "tea", "urn", "vine", "wax", "yam", "zinc"]
+
+
+def text(errors, length=10):
+    """Its first words are wrong, and any errors beyond its length are insertions."""
+    return " ".join(["lamp"] * errors + WORDS[errors:length])
+
+
+def timed(sentence, shift=0.0):
+    return [{"word": word, "start": at + shift, "end": at + 0.5 + shift} for at, word in enumerate(sentence.split())]
+
+
+def usual(row):
+    return 1 + row % 2
+
+
+def manifest(errors=usual, delay=lambda row: 0.0, ref=lambda row: text(0), rows=range(60), untimed=()):
+    return pa.Table.from_pylist(
+        [
+            {
+                "utt_id": f"u{row}",
+                "dataset": "small" if row < 10 else "large",
+                "channel": "phone" if row >= 50 else "studio",
+                "ref_words": timed(ref(row)),
+                "hyp": text(errors(row)),
+                "hyp_words": None if row in untimed else timed(text(errors(row)), delay(row) + row / 1000),
+            }
+            for row in rows
+        ]
+    )
+
+
+def night(out, run_id, options=None, **changes):
+    return asreval.evaluate(manifest(**changes), out=out, run_id=run_id, **options or {})
