@@ -2,7 +2,6 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import NoReturn
 
 from asreval.cli.arguments import add_run_choice
 from asreval.support.errors import UsageError
@@ -19,18 +18,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="every finished run")
     parser.add_argument("--to", metavar="URL", help=f"the PostgreSQL database; default: ${URL_VARIABLE}")
     parser.add_argument("--schema", metavar="NAME", help="created if need be; default: the connection's own")
-    _never_echo_arguments(parser)
-
-
-def _never_echo_arguments(parser: ArgumentParser) -> None:
-    """argparse repeats what it does not understand, which may be a URL that lacks its --to or its quotes."""
-    report = parser.error
-
-    def error(message: str) -> NoReturn:
-        echoes = re.match("unrecognized|ambiguous|.*ignored explicit", message)
-        report(f"an argument is not understood; {_HOW_TO_GIVE_URL}" if echoes else message)
-
-    parser.error = error  # type: ignore[method-assign]
 
 
 def main(arguments: Namespace) -> int:
@@ -44,8 +31,8 @@ def main(arguments: Namespace) -> int:
         raise UsageError(f"--schema needs a name, not {arguments.schema!r}")
     out = locate(arguments.dir)
     runs = list_runs(out) if arguments.all else [open_run(out, arguments.run_id)]
-    schema = publish(runs, url, arguments.schema)
-    published = runs[0].run_id if len(runs) == 1 else f"{len(runs)} runs"
+    schema, run_ids = publish(runs, url, arguments.schema)
+    published = run_ids[0] if len(runs) == 1 else f"{len(runs)} runs"
     print(f"Published {published} to the schema {schema}", file=sys.stderr)
     return 0
 

@@ -1,8 +1,10 @@
 """Loading the report tables of finished runs into PostgreSQL."""
 
+import json
+import os
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import psycopg
 import pyarrow as pa
@@ -14,11 +16,12 @@ from pyarrow import csv
 from asreval.support.arrays import strings
 from asreval.support.errors import AsrevalError
 from asreval.tables.schemas import REPORT_TABLES, SCHEMAS
-from asreval.tables.store import Run, open_run
+from asreval.tables.store import Run
 
 URL_SCHEME = re.compile(r"\s*postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 _RUN_ID = pa.field("run_id", pa.string())
-_SQL_TYPES = {
+_ORIGINS, _ORIGIN = "run_origins", pa.schema([("folder", pa.string()), ("folder_run_id", pa.string())])
+SQL_TYPES = {
     pa.string(): "text",
     pa.int64(): "bigint",
     pa.float64(): "double precision",
@@ -53,8 +56,13 @@ _CONNECTION_FAILURES = {
 }
 
 
-def publish(runs: Sequence[Run], url: str, schema: str | None = None) -> str:
-    """Replace these runs' rows in one transaction. Returns the schema: by default, the connection's own."""
+class Published(NamedTuple):
+    schema: str
+    run_ids: list[str]  # in the database
+
+
+def publish(runs: Sequence[Run], url: str, schema: str | None = None) -> Published:
+    """Replace these runs' rows in one transaction. The schema is by default the connection's own."""
     try:
         with _connect(url) as connection, connection.cursor() as cursor:
             # Publishers take turns, and each must see what the one before it committed.
@@ -62,14 +70,14 @@ def publish(runs: Sequence[Run], url: str, schema: str | None = None) -> str:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK_KEY])
             schema = _prepare_schema(cursor, schema)
             for table in REPORT_TABLES:
-                _prepare_table(cursor, schema, table)
-                _replace_rows(cursor, schema, table, runs)
-            for run in runs:
-                if open_run(run.out, run.run_id).record["time"] != run.record["time"]:
-                    raise AsrevalError(f"the run {run.run_id!r} was overwritten meanwhile; publish it again")
+                _prepare_table(cursor, schema, table, SCHEMAS[table])
+            _prepare_table(cursor, schema, _ORIGINS, _ORIGIN)
+            by_id = {_claim_id(cursor, schema, run): run for run in runs}
+            for table in REPORT_TABLES:
+                _replace_rows(cursor, schema, table, by_id)
     except psycopg.Error as error:
         raise AsrevalError(f"cannot publish: {error.diag.message_primary or error}") from None
-    return schema
+    return Published(schema, list(by_id))
 
 
 def _connect(url: str) -> psycopg.Connection:
@@ -110,9 +118,9 @@ def _prepare_schema(cursor: psycopg.Cursor, schema: str | None) -> str:
     return schema
 
 
-def _prepare_table(cursor: psycopg.Cursor, schema: str, table: str) -> None:
+def _prepare_table(cursor: psycopg.Cursor, schema: str, table: str, columns: pa.Schema) -> None:
     """Create the table, or add the columns it lacks. One that is up to date is not locked against readers."""
-    target, fields = Identifier(schema, table), [_RUN_ID, *SCHEMAS[table]]
+    target, fields = Identifier(schema, table), [_RUN_ID, *columns]
     cursor.execute(
         "SELECT attname FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid"
         " JOIN pg_namespace ON pg_namespace.oid = relnamespace WHERE nspname = %s::name AND relname = %s",
@@ -132,18 +140,43 @@ def _prepare_table(cursor: psycopg.Cursor, schema: str, table: str) -> None:
 
 
 def _definition(field: pa.Field) -> Composable:
-    return SQL("{} {}").format(Identifier(field.name), SQL(_SQL_TYPES[field.type]))
+    return SQL("{} {}").format(Identifier(field.name), SQL(SQL_TYPES[field.type]))
 
 
-def _replace_rows(cursor: psycopg.Cursor, schema: str, table: str, runs: Sequence[Run]) -> None:
+def _claim_id(cursor: psycopg.Cursor, schema: str, run: Run) -> str:
+    """The run's id in the database: its own, with its folder added if a run of another folder has that."""
+    folder = os.path.realpath(run.out.path) if run.out.is_local else str(run.out)
+    folder = folder.encode(errors="replace").decode()
+    origins = Identifier(schema, _ORIGINS)
+    namesakes = SQL(
+        "SELECT run_id, folder, time, settings FROM {} LEFT JOIN {} USING (run_id)"
+        " WHERE coalesce(folder_run_id, run_id) = {} ORDER BY time = {} DESC"
+    ).format(Identifier(schema, "runs"), origins, run.run_id, run.record["time"])
+    found = cursor.execute(namesakes).fetchall()
+
+    def is_ours(other_folder: str | None, time: object, settings: str) -> bool:
+        """It is the same run if it was only moved. Version 0.1 kept no folder, but for `--out` as it was typed."""
+        same_folder = other_folder == folder if other_folder else json.loads(settings)["out"] == run.settings["out"]
+        return same_folder or time == run.record["time"]
+
+    is_taken = any(run_id == run.run_id for run_id, *_ in found)
+    unclaimed = f"{run.run_id} ({folder})" if is_taken else run.run_id
+    claimed = next((run_id for run_id, *origin in found if is_ours(*origin)), unclaimed)
+    cursor.execute(SQL("DELETE FROM {} WHERE run_id = {}").format(origins, claimed))
+    row = SQL("INSERT INTO {} (run_id, folder, folder_run_id) VALUES ({}, {}, {})")
+    cursor.execute(row.format(origins, claimed, folder, run.run_id))
+    return claimed
+
+
+def _replace_rows(cursor: psycopg.Cursor, schema: str, table: str, runs: Mapping[str, Run]) -> None:
     target = Identifier(schema, table)
     names = SQL(", ").join(map(Identifier, [_RUN_ID.name, *SCHEMAS[table].names]))
     # The ids are literals, because beside parameters a % in the schema's name would be a placeholder.
-    cursor.execute(SQL("DELETE FROM {} WHERE run_id = ANY({})").format(target, [run.run_id for run in runs]))
+    cursor.execute(SQL("DELETE FROM {} WHERE run_id = ANY({})").format(target, list(runs)))
     with cursor.copy(SQL("COPY {} ({}) FROM STDIN (FORMAT csv)").format(target, names)) as copy:
-        for run in runs:
+        for run_id, run in runs.items():
             for batch in run.read(table).to_batches(_ROWS_PER_WRITE):
-                copy.write(_as_csv(run.run_id, batch))
+                copy.write(_as_csv(run_id, batch))
 
 
 def _as_csv(run_id: str, batch: pa.RecordBatch) -> bytes:

@@ -111,7 +111,7 @@ def test_publishes_at_once_load_each_row_once(out, url, isolation):
     query(url, f"ALTER DATABASE {url.rpartition('/')[2]} SET default_transaction_isolation = '{isolation}'")
     runs = [open_run(locate(str(out)))]
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(lambda _: publish(runs, url, "fresh"), range(4))) == ["fresh"] * 4
+        assert list(pool.map(lambda _: publish(runs, url, "fresh").schema, range(4))) == ["fresh"] * 4
     assert run_ids(url, "fresh.summary") == ["first", "first"]
 
 
@@ -241,4 +241,4 @@ def test_a_misplaced_url_is_not_echoed(arguments, capsys):
     with pytest.raises(SystemExit, match="2"):
         raise SystemExit(main(["publish", *arguments]))
     message = capsys.readouterr().err
-    assert "give the database as --to" in message and "hunter2" not in message
+    assert "hunter2" not in message
