@@ -1,162 +1,144 @@
-"""Paired comparisons of systems, overall and by slice, and the regression gate."""
+"""Systems against their baselines, overall and by slice, in one pass over the rows of both."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.engines.frames import Frame, Text, keep
-from asreval.inputs.roles import ColumnPath
-from asreval.metrics import tallies
-from asreval.metrics.outputs import KEY, SLICE_KEY, UNIT_SUMS
-from asreval.metrics.slicing import ALL, slices_of_rows
-from asreval.support.arrays import Array, build_table, is_valid, numeric_columns, one_chunk, strings, to_arrow, to_numpy
-from asreval.tables.figures import in_order, places_in
-from asreval.tables.intervals import Estimate, merged_moments
+from asreval.engines.frames import Engine, Frame, Outputs
+from asreval.engines.local.frame import LocalFrame
+from asreval.gate import changes, rules
+from asreval.gate.differences import UNITS, differences, sums_by_slice, unit_sums
+from asreval.gate.legacy import Gate, comparison_table, pair_with_baseline  # noqa: F401
+from asreval.gate.measures import MAE, OF_SPEAKERS, SPEAKER_SUMS, UNTIMED, WER, Measure
+from asreval.gate.pairs import LABELS, TIME_SUMS, Pairs, both_sides, counts, sides_of, with_same_references
+from asreval.metrics.columns import KEY, SLICE_KEY, sums_schema
+from asreval.metrics.slicing import Slice, places_in, slices_of_rows
+from asreval.support.arrays import build_table, in_order, numeric_columns, one_chunk, ratio, strings, to_arrow
 from asreval.tables.schemas import SCHEMAS
 
 SIGNIFICANT = 0.05
-MOST_UNTIMED = 0.001  # a larger share of words that lost their times fails a timing gate, significant or not
-GATED_SLICES = (ALL, "dataset", "lang")
-BASE = "base_"
-_COMPARED = (
-    "errors",
-    "missing",
-    "hits",
-    "timed_hits",
-    "start_edges",
-    "end_edges",
-    "start_absolute_ms",
-    "end_absolute_ms",
-)
-_DESCRIBING = ("lang", "cluster", "slices", "ref_tokens", "timed_ref_tokens")
-# Each measure is a ratio of sums. Its name goes before the system's, so one table of moments holds them all.
-_WER, _MAE, _UNTIMED, _COUNT, _LEFT_OUT, _OWN_MAE, _BASE_MAE = "wmuclob"
-_TESTED = (_WER, _MAE, _UNTIMED)
-
-
-def pair_with_baseline(
-    rows: Frame, baseline: Frame, baseline_of: Mapping[str, str], charge_absent: bool, extra: Sequence[str] = ()
-) -> Frame:
-    """Each system's utterances beside its baseline's. With `charge_absent`, those that it lacks stay too."""
-    key: dict[str, ColumnPath | Text] = {"dataset": Text(("dataset",), ""), **keep("system", "utt_id")}
-    own = rows.select(key | keep(*_COMPARED, *extra))
-    theirs = baseline.select(key | keep(*_DESCRIBING) | {BASE + name: (name,) for name in (*_COMPARED, *extra)})
-    expected = [
-        theirs.where("system", base).select(keep(*theirs.names) | {"system": Text(None, system)})
-        for system, base in baseline_of.items()
-    ]
-    return expected[0].union(expected[1:]).join(own, KEY, "left" if charge_absent else "inner")
-
-
-def _differences(batch: pa.RecordBatch) -> dict[str, tuple[Array, Array]]:
-    table = pa.Table.from_batches([batch])
-    sums, is_absent = numeric_columns(table), ~is_valid(one_chunk(table["errors"]))
-    # An utterance that a system left out counts as all deletions, and never as better than the baseline's.
-    errors = np.where(is_absent, np.maximum(sums["ref_tokens"], sums[BASE + "errors"]), sums["errors"])
-    missing, base_missing = (to_numpy(batch[f"{side}missing"].cast(pa.int8()), np.int8) for side in ("", BASE))
-    differences = {
-        _WER: (errors - sums[BASE + "errors"], sums["ref_tokens"]),
-        _COUNT: (np.ones(len(table), np.int64), sums["ref_tokens"]),
-        _LEFT_OUT: ((is_absent | (missing > base_missing)).astype(np.int64), sums["ref_tokens"]),
-    }
-    if sums["timed_ref_tokens"].any():
-        edges, base_edges = (sums[f"{side}start_edges"] + sums[f"{side}end_edges"] for side in ("", BASE))
-        total, base_total = (sums[f"{side}start_absolute_ms"] + sums[f"{side}end_absolute_ms"] for side in ("", BASE))
-        differences[_MAE] = (total - base_total, base_edges)
-        differences[_OWN_MAE], differences[_BASE_MAE] = (total, edges), (base_total, base_edges)
-        untimed, base_untimed = (sums[f"{side}hits"] - sums[f"{side}timed_hits"] for side in ("", BASE))
-        lost = np.where(is_absent, sums[BASE + "timed_hits"], untimed - base_untimed)
-        differences[_UNTIMED] = (lost * (sums["timed_ref_tokens"] > 0), sums["timed_ref_tokens"])
-    return differences
-
-
-def _tally(by: Sequence[tuple[str, ...]], batch: pa.RecordBatch) -> Iterator[pa.Table]:
-    columns = {name: batch[name] for name in ("system", "dataset", "utt_id", "lang")}
-    for name in {name for crossed in by for name in crossed} - set(columns):
-        columns[name] = pc.map_lookup(batch["slices"], strings([name])[0], "first")
-    timed_rows = to_numpy(batch["timed_ref_tokens"], np.int64).nonzero()[0]
-    for measure, (numerator, denominator) in _differences(batch).items():
-        rows = np.arange(len(batch)) if measure in (_WER, _COUNT, _LEFT_OUT) else timed_rows
-        chosen = {name: column.take(to_arrow(rows)) for name, column in columns.items()}
-        system = pc.binary_join_element_wise(strings([measure])[0], chosen["system"], strings([""])[0])
-        cluster = batch["cluster"].take(to_arrow(rows)) if measure in _TESTED else pa.nulls(len(rows), pa.string())
-        slices = list(slices_of_rows(system, chosen, by))
-        for sums in tallies.uncertainty(slices, cluster, numerator[rows], denominator[rows]):
-            yield build_table(UNIT_SUMS, sums, len(sums["system"]))
-
-
-def comparison_table(pairs: Frame, by: Sequence[tuple[str, ...]], baseline_of: Mapping[str, str]) -> pa.Table:
-    moments = merged_moments(pairs.map(partial(_tally, by), UNIT_SUMS).summed())
-
-    def of(measure: str) -> pa.Table:
-        rows = moments.filter(pc.starts_with(moments["system"], measure))
-        return rows.set_column(0, "system", pc.utf8_slice_codeunits(rows["system"], 1))
-
-    counts = in_order(of(_COUNT), *SLICE_KEY)
-    columns = {key: counts[key] for key in SLICE_KEY} | {"utterances": counts["x"], "ref_tokens": counts["y"]}
-    columns["baseline"] = strings([baseline_of[system] for system in counts["system"].to_pylist()])
-
-    def estimate_of(measure: str) -> Estimate:
-        return Estimate.of(numeric_columns(of(measure).take(places_in(counts, of(measure)))))
-
-    wer = estimate_of(_WER)
-    # Each system's MAE is over its own edges; the paired differences give only the spread.
-    mae = replace(estimate_of(_MAE), value=estimate_of(_OWN_MAE).value - estimate_of(_BASE_MAE).value)
-    columns["clusters"] = wer.units
-    columns["left_out"] = of(_LEFT_OUT).take(places_in(counts, of(_LEFT_OUT)))["x"]
-    for prefix, estimate in (("", wer), ("mae_", mae), ("untimed_", estimate_of(_UNTIMED))):
-        columns |= {
-            f"{prefix}delta": estimate.value,
-            f"{prefix}delta_low": estimate.value - estimate.margin,
-            f"{prefix}delta_high": estimate.value + estimate.margin,
-            f"{prefix}p_value": estimate.p_value(),
-        }
-    del columns["untimed_delta_low"], columns["untimed_delta_high"]
-    return build_table(SCHEMAS["comparisons"], columns, len(counts))
+_COLUMNS = (
+    *LABELS, "ref_norm", "hyp_norm", "ops", "ref_times",
+    "ref_tokens", "errors", "hits", "substitutions", "missing", *TIME_SUMS,
+)  # fmt: skip
+_COMPARED_SUMS = ("utterances", "ref_tokens", "errors", "baseline_errors")
+_TOTALS = sums_schema(SLICE_KEY, ("paired", *_COMPARED_SUMS, "left_out", "absent", "edited", "untimeable"))
+_WORST = sums_schema(("system", "dataset", "utt_id"), ("ref_tokens", "errors", "baseline_errors", "change"))
 
 
 @dataclass(frozen=True)
-class Gate:
-    max_regression: float | None = None
-    max_timing_regression: float | None = None
+class ComparisonPlan:
+    baseline_of: Mapping[str, str]  # for each system, the baseline's system
+    by: tuple[tuple[str, ...], ...]
+    speakers: bool = False  # both sides judged them
+    worst: int = 10  # utterances to list for each system
+    baseline_run: str | None = None  # unless the baselines are systems of the same run
+    # What is done about differing references, the further columns that it needs, and the rows that it needs at once.
+    reconcile: Callable[[Pairs], Pairs] = with_same_references
+    columns: tuple[str, ...] = ()
+    together: str = "utt_id"
 
     @property
-    def is_set(self) -> bool:
-        return self != Gate()
+    def measures(self) -> tuple[Measure, ...]:
+        return (WER, MAE, UNTIMED, *OF_SPEAKERS * self.speakers)
 
-    def failures(self, comparisons: pa.Table) -> list[str]:
-        """Where there are too few units for a test, the difference alone decides: a gate must not pass by default."""
-        failures = []
-        for row in comparisons.to_pylist():
-            if row["slice"] not in GATED_SLICES:
-                continue
-            where = f"{row['system']}, " + ("overall" if row["slice"] == ALL else f"{row['slice']} {row['value']}")
-            if _is_worse(row, "", self.max_regression):
-                failures.append(
-                    f"{where}: wer is {row['delta']:.4f} above the baseline's (limit {self.max_regression:g})"
-                )
-            if self.max_timing_regression is None:
-                continue
-            if _is_worse(row, "mae_", self.max_timing_regression):
-                limit = self.max_timing_regression
-                failures.append(f"{where}: mae_ms is {row['mae_delta']:.1f} above the baseline's (limit {limit:g})")
-            elif _is_worse(row, "untimed_", 0) or (row["untimed_delta"] or 0) > MOST_UNTIMED:
-                failures.append(
-                    f"{where}: {row['untimed_delta']:.1%} more of the words lack times than in the baseline"
-                )
-            elif row["slice"] == ALL and row["mae_delta"] is None:
-                failures.append(f"{where}: no word times to compare")
-        return failures
+    def baseline_names(self, systems: pa.ChunkedArray) -> pa.Array:
+        prefix = f"{self.baseline_run}/" if self.baseline_run else ""
+        return strings([prefix + self.baseline_of[system] for system in systems.to_pylist()])
+
+    def groups(self, pairs: Pairs) -> tuple[list[Slice], pa.Array]:
+        """The slices and the cluster of each pair.
+
+        A later run's labels are the better ones. Within a run the baseline's count, so that what a system says of a
+        row cannot move the row to another slice.
+        """
+        sides = (pairs.own, pairs.base) if self.baseline_run else (pairs.base, pairs.own)
+
+        def label(name: str) -> pa.Array:
+            if name in KEY:
+                return one_chunk(pairs.own[name])
+            labels = (side[name] if name == "lang" else pc.map_lookup(side["slices"], name, "first") for side in sides)
+            return one_chunk(pc.coalesce(*labels))
+
+        labels = {name: label(name) for crossed in self.by for name in crossed}
+        return list(slices_of_rows(label("system"), labels, self.by)), one_chunk(sides[0]["cluster"])
 
 
-def _is_worse(row: dict, prefix: str, limit: float | None) -> bool:
-    delta, p_value = row[f"{prefix}delta"], row[f"{prefix}p_value"]
-    if limit is None or delta is None or delta <= limit:
-        return False
-    # What was left out is no sampling noise, yet one absent speaker widens the spread enough to hide any change.
-    has_gaps = row["left_out"] or (prefix == "mae_" and (row["untimed_delta"] or 0) > 0)
-    return bool(has_gaps) or p_value is None or p_value < SIGNIFICANT
+@dataclass
+class Comparison:
+    comparisons: pa.Table  # over the utterances that both sides have
+    changes: pa.Table  # the confusions whose counts moved most
+    worst: pa.Table  # the utterances whose errors grew most
+    totals: pa.Table  # counts of rows, by slice
+    charges: pa.Table  # what a gate judges
+
+
+def compare_rows(engine: Engine, own: Frame, base: Frame, plan: ComparisonPlan) -> Comparison:
+    """`own` and `base` hold `utterances`."""
+    rows = both_sides(own, base, (*_COLUMNS, *SPEAKER_SUMS * plan.speakers, *plan.columns))
+    sums = {"totals": _TOTALS, "units": UNITS, "charges": rules.CHARGES, "changes": changes.CHANGES}
+    outputs = Outputs({"worst": _WORST}, sums)
+    frames = engine.split(rows.together(("dataset", plan.together)), partial(_tally, plan), outputs, None)
+    totals = in_order(frames["totals"].collect(), *SLICE_KEY)
+    worst = frames["worst"].top(["system"], "change", plan.worst).collect() if plan.worst else _WORST.empty_table()
+    return Comparison(
+        _comparisons(plan, totals, differences(frames["units"])),
+        changes.moved_most(frames["changes"]),
+        in_order(worst, "-change", "system", "dataset", "utt_id"),
+        totals,
+        in_order(frames["charges"].collect(), *SLICE_KEY, "measure"),
+    )
+
+
+def _tally(plan: ComparisonPlan, batch: pa.RecordBatch) -> Iterator[tuple[str, pa.Table]]:
+    pairs = Pairs.of(*sides_of(pa.table(batch)), plan.baseline_of)
+    if not len(pairs.base):
+        return
+    pairs = plan.reconcile(pairs)
+    (slices, cluster), compared = plan.groups(pairs), pairs.compared
+    text = WER.ratios(pairs)
+    own = {"ref_tokens": text.y * compared, "errors": text.x * compared, "baseline_errors": text.base_x * compared}
+    marks = {
+        "paired": np.ones_like(compared),
+        "utterances": compared,
+        "left_out": pairs.left_out,
+        "absent": ~compared & ~pairs.edited,
+        "edited": pairs.edited,
+        "untimeable": pairs.untimeable,
+    }
+    yield from (("totals", part) for part in sums_by_slice(_TOTALS, slices, np.arange(len(compared)), own | marks))
+    for measure in plan.measures:
+        ratios = measure.ratios(pairs)
+        rows = measure.covers(pairs.base).nonzero()[0]
+        charges = {"measure": pa.repeat(measure.name, len(rows))} | rules.charges(measure, ratios.at(rows))
+        yield from (("charges", part) for part in sums_by_slice(rules.CHARGES, slices, rows, charges))
+        rows = rows[measure.covers(pairs.own)[rows]]
+        names = {"measure": pa.repeat(measure.name, len(rows))}
+        yield from (("units", part) for part in unit_sums(slices, cluster, rows, ratios.at(rows), names))
+    yield from (("changes", part) for part in changes.confusion_sums(pairs))
+    change = own["errors"] - own["baseline_errors"]
+    grown = build_table(_WORST, {name: pairs.own[name] for name in KEY} | own | {"change": change}, len(change))
+    yield "worst", LocalFrame(grown.filter(to_arrow(change > 0))).top(["system"], "change", plan.worst or 1).collect()
+
+
+def _comparisons(plan: ComparisonPlan, totals: pa.Table, deltas: pa.Table) -> pa.Table:
+    schema = SCHEMAS["comparisons"]
+    totals = totals.filter(to_arrow(counts(totals, "utterances") > 0))
+    sums = numeric_columns(totals)
+    columns = {name: totals[name] for name in (*SLICE_KEY, *_COMPARED_SUMS, "left_out")} | {
+        "baseline": plan.baseline_names(totals["system"]),
+        "wer": ratio(sums["errors"], sums["ref_tokens"]),
+        "baseline_wer": ratio(sums["baseline_errors"], sums["ref_tokens"]),
+    }
+    for measure in plan.measures:
+        own = deltas.filter(pc.equal(deltas["measure"], measure.name))
+        own = own.take(places_in(totals, own))
+        figures = {
+            measure.prefix + name: own[name] for name in ("clusters", "delta", "delta_low", "delta_high", "p_value")
+        }
+        columns |= {name: column for name, column in figures.items() if name in schema.names}
+    return build_table(schema, columns, len(totals))

@@ -1,16 +1,15 @@
 import numpy as np
 import pyarrow as pa
 import pytest
+from gate.small_runs import text
 
 import asreval
-from asreval.cli import main
+from asreval.engines.local.frame import LocalFrame
+from asreval.gate.differences import differences, unit_sums
+from asreval.gate.measures import Ratios
+from asreval.metrics.moments import moments
+from asreval.metrics.slicing import slices_of_rows
 from asreval.tables.intervals import Estimate
-
-WORDS = ["p", "q", "r", "s", "t", "u", "v", "w", "x", "y"]
-
-
-def text(errors, length=10):
-    return " ".join(["z"] * errors + WORDS[errors:length])
 
 
 def trials(count, speakers, systems):
@@ -53,93 +52,44 @@ def test_too_few_units_give_no_interval():
 
 @pytest.mark.parametrize(("degrees", "quantile"), [(4, 2.776), (10, 2.228), (1000, 1.962)])
 def test_the_margin_is_students(degrees, quantile):
-    estimate = Estimate(*np.array([[0.0], [1.0], [degrees], [degrees + 1]]))
+    estimate = Estimate(*np.array([[0.0], [1.0], [degrees], [degrees + 1], [100]]))
     assert estimate.margin[0] == pytest.approx(quantile, rel=0.01)
 
 
-def night(out, run_id, errors, delay=0.0, ref=None, rows=range(60), untimed=(), **options):
-    def timed(sentence, shift):
-        return [
-            {"word": word, "start": at + shift, "end": at + 0.5 + shift} for at, word in enumerate(sentence.split())
-        ]
-
-    manifest = [
-        {
-            "utt_id": f"u{row}",
-            "dataset": "small" if row < 10 else "large",
-            "ref_words": timed(ref(row) if ref else text(0), 0),
-            "hyp": text(errors(row)),
-            "hyp_words": None if row in untimed else timed(text(errors(row)), delay + row / 1000),
-        }
-        for row in rows
-    ]
-    asreval.evaluate(pa.Table.from_pylist(manifest), out=out, run_id=run_id, **options)
+def interval(errors):
+    rows = {"ref": [text(0)] * len(errors), "hyp": list(map(text, errors))}
+    return asreval.evaluate(pa.table(rows), profile="none").summary.loc[0, ["wer_low", "wer_high"]].tolist()
 
 
-@pytest.fixture
-def out(tmp_path):
-    night(tmp_path, "monday", lambda row: 1 + row % 2)
-    return tmp_path
+def test_no_errors_is_surer_than_one():
+    (low, none), (_, one) = (interval([errors] + [0] * 1999) for errors in (0, 1))
+    assert low == 0 and none == pytest.approx(3.84 / 20_000, rel=0.01) and none < one
 
 
-def compare(out, *options):
-    return main(["compare", str(out), "--baseline-run", "previous", *options])
+def test_equal_errors_in_every_unit_leave_the_doubt_of_so_many_tokens():
+    assert interval([1] * 10) == pytest.approx([0.0543, 0.1841], abs=1e-4)
 
 
-GATE = ("--max-regression", "0.002", "--max-timing-regression", "10")
+@pytest.mark.parametrize("hits", [[10] * 8, [10] * 7 + [3], [0] * 8])
+def test_a_share_stays_within_bounds(hits):
+    sums = {name: values.sum(keepdims=True) for name, values in moments(np.array(hits), np.full(8, 10)).items()}
+    [low], [high] = Estimate.of(sums).rate_interval(bounded=True)
+    assert 0 <= low <= sum(hits) / 80 <= high <= 1 and high - low > 0.04
 
 
-@pytest.mark.parametrize(
-    ("change", "status", "said"),
-    [
-        ({}, 0, "No regression"),
-        ({"errors": lambda row: 1}, 0, "No regression"),
-        ({"errors": lambda row: 1 + row % 2 + (row == 30)}, 0, "u30"),
-        ({"errors": lambda row: 3}, 3, "overall: wer"),
-        ({"errors": lambda row: 4 if row < 10 else 0}, 3, "dataset small: wer"),
-        ({"delay": 0.05}, 3, "mae_ms is 50.0"),
-        ({"rows": range(10, 60)}, 3, "count"),
-        ({"untimed": range(30, 60)}, 3, "lack times"),
-        ({"untimed": [59]}, 3, "lack times"),
-        ({"untimed": range(60)}, 3, "lack times"),
-        ({"ignore_times": True}, 3, "lack times"),
-        ({"ref": lambda row: text(row < 20)}, 0, "references changed in 20 of 60"),
-    ],
-)
-def test_the_gate_across_runs(out, capsys, change, status, said):
-    night(out, "tuesday", **{"errors": lambda row: 1 + row % 2, **change})
-    assert compare(out, *GATE) == status
-    assert said in capsys.readouterr().out
+@pytest.mark.parametrize("worse", [1, 4])
+def test_five_rows_that_are_each_worse_prove_little(worse):
+    systems = {name: {"ref": [text(0)] * 5, "hyp": [text(errors)] * 5} for name, errors in (("a", 0), ("b", worse))}
+    row = asreval.evaluate(systems, baseline="a").comparisons.iloc[0]
+    assert row.p_value > 0.05 and row.delta_low < row.delta < row.delta_high
 
 
-@pytest.mark.parametrize("how", ["absent", "null"])
-def test_leaving_out_one_speaker_does_not_hide_a_regression_in_the_spread(how):
-    old = pa.table({"utt_id": range(80), "speaker": np.arange(80) // 8, "ref": [text(0)] * 80, "hyp": [text(0)] * 80})
-    new = old.set_column(3, "hyp", pa.array([None] * 8 + [text(row % 8 == 0) for row in range(72)]))
-    systems = {"old": old, "new": new.slice(8) if how == "absent" else new}
-    assert asreval.evaluate(systems, baseline="old", max_regression=0.002).regressions
-
-
-def test_a_regression_within_the_limit_passes(out):
-    night(out, "tuesday", lambda row: 2)
-    assert (compare(out, "--max-regression", "0.06"), compare(out, "--max-regression", "0.04")) == (0, 3)
-
-
-def test_runs_with_different_signatures_are_not_compared(out, capsys):
-    night(out, "tuesday", lambda row: 1, profile="lenient")
-    assert compare(out) == 1
-    assert "signatures differ" in capsys.readouterr().err
-
-
-def test_previous_goes_by_the_day_that_a_run_stands_for(out, capsys):
-    night(out, "backfill", lambda row: 1, date="2020-01-01")
-    assert compare(out) == 1
-    assert compare(out, "--run-id", "monday") == 0
-    assert "monday against backfill" in capsys.readouterr().out
-
-
-def test_the_gate_within_a_run_counts_what_a_system_left_out():
-    table = trials(1, 40, "a").drop_columns("system")
-    results = asreval.evaluate({"old": table, "new": table.slice(0, 100)}, baseline="old", max_regression=0.002)
-    assert set(results.comparisons.delta) == {0}
-    assert "overall: wer" in results.regressions[0]
+def test_ratios_with_denominators_of_their_own_rarely_differ_by_chance():
+    """As an F1 does, where the two systems give different numbers of false marks."""
+    rng, trial = np.random.default_rng(0), np.arange(1000).repeat(30)
+    hits = rng.integers(1, 20, len(trial))
+    ratios = Ratios(hits, hits + rng.poisson(5, len(trial)), hits, hits + rng.poisson(5, len(trial)))
+    slices = list(slices_of_rows(pa.repeat("b", len(trial)), {"trial": pa.array(trial.astype(str))}, [("trial",)]))
+    sums = unit_sums(slices[1:], pa.nulls(len(trial), pa.string()), np.arange(len(trial)), ratios, {})
+    p_values = differences(LocalFrame(pa.concat_tables(sums)))["p_value"].to_numpy()
+    assert 0.03 <= (p_values < 0.05).mean() <= 0.07

@@ -1,0 +1,69 @@
+"""The confusions whose counts moved, counted from the rows' alignments and so exact."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from asreval.engines.frames import Frame, summed
+from asreval.gate.pairs import Pairs, counts
+from asreval.metrics.columns import sums_schema
+from asreval.support.arrays import Array, build_table, bytes_of, in_order, one_chunk, strings, to_arrow, value_offsets
+from asreval.support.values import null_if_empty
+
+MOST_CHANGES = 100  # rises for each system, and as many falls
+_KEY = ("system", "op", "ref_token", "hyp_token")
+CHANGES = sums_schema(_KEY, ("count", "baseline_count"))
+_RANKED = sums_schema((*_KEY, "direction"), ("count", "baseline_count", "change", "size"))
+_OPS, _DIRECTIONS = strings(["substitution", "deletion", "insertion"]), strings(["fall", "rise"])
+
+
+def split_at_spaces(texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:
+    """Null for an empty text."""
+    return pc.split_pattern(null_if_empty(one_chunk(texts)), " ")
+
+
+def confusion_sums(pairs: Pairs) -> Iterator[pa.Table]:
+    """A batch's share of `CHANGES`."""
+    for name, side in (("count", pairs.own), ("baseline_count", pairs.base)):
+        wrong = to_arrow(pairs.compared & (counts(side, "errors") > 0))
+        alignments = side.select(["ops", "ref_norm", "hyp_norm"]).append_column("system", pairs.own["system"])
+        errors = _errors(alignments.filter(wrong))
+        ones = np.ones(len(errors["op"]), np.int64)
+        yield summed(
+            [build_table(CHANGES, errors | {"count": 0 * ones, "baseline_count": 0 * ones, name: ones}, len(ones))]
+        )
+
+
+def _errors(rows: pa.Table) -> dict[str, pa.Array]:
+    letters = one_chunk(rows["ops"])
+    ops = bytes_of(letters)
+    wrong = (ops != ord("C")).nonzero()[0]
+    is_deletion, is_insertion = ops == ord("D"), ops == ord("I")
+
+    def tokens(name: str, is_gap: Array) -> pa.Array:
+        places = wrong - is_gap[wrong].cumsum()
+        return split_at_spaces(rows[name]).flatten().take(to_arrow(places, ~is_gap[wrong]))
+
+    offsets = value_offsets(letters)
+    return {
+        "system": one_chunk(rows["system"]).take(to_arrow((offsets - offsets[0]).searchsorted(wrong, "right") - 1)),
+        "op": _OPS.take(to_arrow(is_deletion[wrong] + 2 * is_insertion[wrong])),
+        "ref_token": tokens("ref_norm", is_insertion),
+        "hyp_token": tokens("hyp_norm", is_deletion),
+    }
+
+
+def moved_most(sums: Frame) -> pa.Table:
+    """Each system's largest rises and falls, the largest rise first."""
+    moved = sums.map(_ranked, _RANKED).top(("system", "direction"), "size", MOST_CHANGES).collect()
+    return in_order(moved, "-change", *_KEY).select(CHANGES.names)
+
+
+def _ranked(batch: pa.RecordBatch) -> Iterator[pa.Table]:
+    change = counts(pa.table(batch), "count") - counts(pa.table(batch), "baseline_count")
+    direction = _DIRECTIONS.take(to_arrow((change > 0).astype(np.int8)))
+    ranks = {"direction": direction, "change": change, "size": np.abs(change)}
+    ranked = build_table(_RANKED, {name: batch[name] for name in CHANGES.names} | ranks, len(batch))
+    yield ranked.filter(to_arrow(change != 0))
