@@ -6,7 +6,7 @@ Every scalar is kept as the text that spelled it, so no id is reformatted and no
 import ast
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import pyarrow as pa
 
@@ -30,10 +30,11 @@ _MAX_DEPTH = 12
 
 def table_of(records: list[Record], side: Side, options: ReadOptions) -> pa.Table:
     """The records as a table. Raises RowError."""
-    table = pa.table({name: _column(_values(records, name), (name,), options) for name in keys_of(records)})
+    columns = {name: _values(records, name) for name in _keys(records)}
+    table = pa.table({name: _column(values, (name,), options) for name, values in columns.items()})
     roles = roles_if_clear(without_null_types(table.schema), side, options.columns)
     for role in roles.keys() & {"utt_id", "ref", "hyp"}:
-        _require_text(records, role, roles[role])
+        _require_text(columns[roles[role][0]], role, roles[role])
     return table
 
 
@@ -45,11 +46,11 @@ def with_lists(table: pa.Table, options: ReadOptions) -> pa.Table:
     return table
 
 
-def keys_of(records: list[Record]) -> list[str]:
+def _keys(records: list[Record]) -> list[str]:
     return list(dict.fromkeys(key for keys in dict.fromkeys(map(tuple, records)) for key in keys))
 
 
-def is_objects(value: Any) -> bool:
+def is_objects(value: Any) -> TypeGuard[list[Record]]:
     return isinstance(value, list) and all(type(item) is dict for item in value)
 
 
@@ -74,8 +75,7 @@ def _values(records: Sequence[Record], name: str) -> list[Any]:
     return [record.get(name) for record in records]
 
 
-def _require_text(records: list[Record], role: str, path: ColumnPath) -> None:
-    values = _values(records, path[0])
+def _require_text(values: list[Any], role: str, path: ColumnPath) -> None:
     for name in path[1:]:
         values = [value.get(name) if type(value) is dict else None for value in values]
     if {list, dict} & set(map(type, values)):
@@ -95,7 +95,7 @@ def _column(values: list[Any], path: ColumnPath, options: ReadOptions) -> pa.Arr
             return pa.nulls(len(values))
     if dict in kinds and len(path) <= _MAX_DEPTH:
         objects = [value if type(value) is dict else {} for value in values]
-        names, prefix = keys_of(objects), ".".join(path).lower() + "."
+        names, prefix = _keys(objects), ".".join(path).lower() + "."
         if len(names) <= _MAX_NESTED_FIELDS or any(
             name.lower().startswith(prefix) for name in options.columns.values()
         ):

@@ -43,6 +43,6 @@ def _utterance(record: Record) -> Record:
 
 
 def _sentence_words(sentence: Record) -> list[Word]:
-    text = sentence.get("text", sentence.get("sentence"))
+    text = sentence.get("text") or sentence.get("sentence") or ""
     whole = Word(text, seconds(sentence.get("start"), 1000), seconds(sentence.get("end"), 1000), sentence.get("spk"))
     return words_of(sentence | {"text": text}) or [whole]

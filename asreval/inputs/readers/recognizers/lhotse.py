@@ -12,7 +12,7 @@ KEYS = {"supervisions", "tracks", "alignment", "featvalue"}
 def matches(record: Record) -> bool:
     alignment, tracks = record.get("alignment"), record.get("tracks")
     is_aligned = isinstance(alignment, dict) and isinstance(alignment.get("word"), list)
-    is_mixed = bool(tracks) and is_objects(tracks) and "cut" in tracks[0]
+    is_mixed = is_objects(tracks) and any("cut" in track for track in tracks)
     return is_aligned or is_mixed or is_objects(record.get("supervisions")) or record.get("type") == "PaddingCut"
 
 

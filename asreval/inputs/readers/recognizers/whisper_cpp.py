@@ -36,7 +36,9 @@ def _pieces(segment: Record) -> Iterator[Word]:
     tokens = [token for token in segment.get("tokens") or [] if not token["text"].startswith(_CONTROL_TOKENS)]
     speaker = None if segment.get("speaker") == "?" else segment.get("speaker")
     for piece in tokens if tokens and all("offsets" in token for token in tokens) else [segment]:
-        yield Word(piece["text"], *(seconds(piece["offsets"][edge], 1000) for edge in ("from", "to")), speaker)
+        yield Word(
+            piece["text"], seconds(piece["offsets"]["from"], 1000), seconds(piece["offsets"]["to"], 1000), speaker
+        )
 
 
 def _goes_on(piece: str) -> bool:

@@ -64,16 +64,16 @@ def is_row_per_line(head: str, side: Side, options: ReadOptions) -> bool:
     return not is_stream(record, side, options)
 
 
+@collector_paused()
 def parse_lines(text: str, side: Side, options: ReadOptions) -> pa.Table:
     """Any run of the lines of such a file. A RowError counts the lines of `text` from 0."""
-    with collector_paused():
-        records = values_in(text)
-        origins: Sequence[int] = range(len(records))
-        try:
-            rows, origins = recognizers.utterances_in(_objects(records))
-            return table_of(rows, side, options)
-        except RowError as error:
-            raise RowError(line_of(text, origins[error.row]), str(error)) from None
+    records = values_in(text)
+    origins: Sequence[int] = range(len(records))
+    try:
+        rows, origins = recognizers.utterances_in(_objects(records))
+        return table_of(rows, side, options)
+    except RowError as error:
+        raise RowError(line_of(text, origins[error.row]), str(error)) from None
 
 
 def _objects(values: list[Any]) -> list[Record]:
