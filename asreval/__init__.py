@@ -7,14 +7,15 @@ from asreval.support.errors import AsrevalError
 
 if TYPE_CHECKING:
     from asreval.api import evaluate, normalize, score
+    from asreval.run.comparing import compare
 
 __version__ = "0.1.0"
-__all__ = ["AsrevalError", "evaluate", "normalize", "score"]
+__all__ = ["AsrevalError", "compare", "evaluate", "normalize", "score"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that the command line and Spark's workers load only what they need.
     if name not in __all__:
         raise AttributeError(f"module 'asreval' has no attribute {name!r}")
-    globals()[name] = getattr(import_module("asreval.api"), name)
+    globals()[name] = getattr(import_module("asreval.run.comparing" if name == "compare" else "asreval.api"), name)
     return globals()[name]

@@ -13,19 +13,18 @@ import pyarrow as pa
 
 from asreval import __version__
 from asreval.engines.frames import Engine, Frame, Outputs
-from asreval.gate.comparisons import Gate, comparison_table, pair_with_baseline
 from asreval.inputs.options import ReadOptions
 from asreval.metrics.batch import score_batch
 from asreval.metrics.outputs import ScoringPlan
 from asreval.metrics.references import fingerprints
 from asreval.run.checks import check_rows
+from asreval.run.comparing import against_baseline, require_baseline, write_verdict
 from asreval.run.engine_choice import engine_for, given_inputs
 from asreval.run.manifest import Manifest, build_manifest
 from asreval.run.results import Results
 from asreval.run.settings import Settings
 from asreval.run.sources import is_spark_frame
 from asreval.support.arrays import build_table, strings, to_arrow
-from asreval.support.errors import AsrevalError, UsageError
 from asreval.support.storage import Location, list_files
 from asreval.tables.commit import staged_run
 from asreval.tables.figures import report_tables
@@ -37,9 +36,7 @@ from asreval.tables.store import open_run
 def run(settings: Settings) -> Results:
     started = time.monotonic()
     settings.require_both_sides()
-    gate = Gate(settings.max_regression, settings.max_timing_regression)
-    if gate.is_set and not settings.baseline:
-        raise UsageError("a regression limit needs --baseline SYSTEM; across runs, use asreval compare")
+    require_baseline(settings)
     run_id = settings.run_id or f"run-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(3).hex()}"
     with engine_for(settings) as engine, ExitStack() as stack:
         out = engine.locate(settings.out) if settings.out else None
@@ -55,7 +52,8 @@ def run(settings: Settings) -> Results:
         tables, notes = report_tables(plan, date, sums, merged_moments(frames["units"]))
         if manifest.hyp_names_speakers and not settings.speakers:
             notes.append("The hypothesis names speakers, and they were not judged; --speakers judges who said what.")
-        failures = _compare(settings, plan, gate, frames["utterances"], tables)
+        verdict, compared = against_baseline(engine, settings, plan, frames, tables)
+        tables |= compared
         tables["runs"] = _record(settings, engine, manifest, tables["summary"], sums["references"], notes, started)
         if staged:
             for name in outputs.rows:
@@ -65,10 +63,12 @@ def run(settings: Settings) -> Results:
                 staged.add_table(name, tables[name])
         stack.close()
         stored = open_run(out, run_id) if out else None
+    if verdict:
+        write_verdict(verdict, run_id, settings)
     row_frames = {name: frames[name] for name in outputs.rows}
     spark = next((data.sparkSession for data in given_inputs(settings) if is_spark_frame(data)), None)
     results = Results(
-        run_id, {name: tables[name] for name in SCHEMAS if name in tables}, row_frames, stored, spark, failures
+        run_id, {name: tables[name] for name in SCHEMAS if name in tables}, row_frames, stored, spark, verdict
     )
     weakref.finalize(results, engine.release).atexit = False
     return results
@@ -105,31 +105,6 @@ def _collected_sums(plan: ScoringPlan, frames: dict[str, Frame]) -> dict[str, pa
     wanted = {name: frames[name] for name in plan.sum_tables() if name != "units"}
     wanted |= {name: frames[name].top(*largest) for name, largest in plan.largest().items()}
     return {name: frame.collect() for name, frame in wanted.items()}
-
-
-def _compare(
-    settings: Settings, plan: ScoringPlan, gate: Gate, utterances: Frame, tables: dict[str, pa.Table]
-) -> list[str]:
-    """Fill `comparisons`, and return the gate's failures."""
-    tables["comparisons"] = pa.Table.from_batches([], SCHEMAS["comparisons"])
-    if not settings.baseline:
-        return []
-    systems = tables["summary"]["system"].to_pylist()
-    if settings.baseline not in systems:
-        raise AsrevalError(
-            f"no system {settings.baseline!r} to use as --baseline; the systems are {', '.join(systems)}"
-        )
-    others = {system: settings.baseline for system in systems if system != settings.baseline}
-    if not others:
-        return []
-    pairs = partial(pair_with_baseline, utterances, utterances, others)
-    tables["comparisons"] = comparison_table(pairs(charge_absent=False), plan.by, others)
-    if not gate.is_set:
-        return []
-    is_complete = tables["summary"]["same_utterances"][0].as_py()
-    return gate.failures(
-        tables["comparisons"] if is_complete else comparison_table(pairs(charge_absent=True), plan.by, others)
-    )
 
 
 def _record(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from asreval.engines.frames import Frame
+from asreval.gate.verdict import Verdict
 from asreval.tables.schemas import ROW_TABLES, SCHEMAS
 from asreval.tables.store import Run
 
@@ -26,10 +27,11 @@ class Results:
         frames: dict[str, Frame],
         stored: Run | None,
         spark: Any,
-        regressions: list[str],
+        verdict: Verdict | None,
     ) -> None:
         self.run_id = run_id
-        self.regressions = regressions  # why the gate failed; empty if it passed or was not set
+        self.verdict = verdict  # of `baseline`, if one was named
+        self.regressions = verdict.failures if verdict else []  # why the gate failed; empty if it passed or was not set
         self._tables, self._frames, self._stored, self._spark = tables, frames, stored, spark
 
     def keys(self) -> list[str]:
