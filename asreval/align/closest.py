@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from rapidfuzz.distance.Levenshtein import distance
@@ -35,9 +36,14 @@ def closest_readings(ref: Lattice, hyp: Lattice, area: Area) -> Iterator[Stretch
         cuts = range(len(said) + 1)
         from_start = [distance(said[:cut], before) for cut in cuts]
         to_end = [distance(said[cut:], after) for cut in cuts]
-        if not (closest := _closest(hyp.readings[place], said, from_start, to_end, errors)):
+        # Without the errors that every reading has, the question is the same all along a loop.
+        unavoidable = min(from_start) + min(to_end)
+        closest = _closest(
+            hyp.readings[place], tuple(said), _above_least(from_start), _above_least(to_end), errors - unavoidable
+        )
+        if not closest:
             continue
-        fewest, reading = closest
+        fewest, reading = closest[0] + unavoidable, list(closest[1])
         written = ref.forms[ref.place_of(area.ref_start) : ref.place_of(area.ref_end)]
         hides_a_number = passes_for(form, reading, written) or (
             not fewest and values_differ(written, hyp.forms[hyp.place_of(area.hyp_start) : hyp.place_of(area.hyp_end)])
@@ -47,9 +53,15 @@ def closest_readings(ref: Lattice, hyp: Lattice, area: Area) -> Iterator[Stretch
             heard, position = before + reading, end
 
 
+def _above_least(errors: list[int]) -> tuple[int, ...]:
+    least = min(errors)
+    return tuple([count - least for count in errors])
+
+
+@lru_cache(maxsize=64)
 def _closest(
-    readings: Readings, target: list[str], before: list[int], after: list[int], below: int
-) -> tuple[int, list[str]] | None:
+    readings: Readings, target: tuple[str, ...], before: tuple[int, ...], after: tuple[int, ...], below: int
+) -> tuple[int, tuple[str, ...]] | None:
     """The errors and the tokens of the best reading against a part of `target`, if it has fewer than `below`.
 
     `before[i]` and `after[i]` are the errors that follow from starting and from ending at token i.
@@ -62,7 +74,7 @@ def _closest(
             paths[errors].append((readings.start, index, ()))
     least_after = list(accumulate(reversed(after), min))[::-1]
     seen, best = set(), None
-    for errors in range(min(before), below - least_after[0]):
+    for errors in range(below):
         worse = paths[errors + 1]
         for node, index, read in paths[errors]:
             if errors + least_after[index] >= below or (state := (id(node), index)) in seen:
@@ -74,7 +86,7 @@ def _closest(
                 if not token:
                     if errors + after[index] < below:
                         below = errors + after[index]
-                        best = below, list(read)
+                        best = below, read
                 elif token == expected:
                     paths[errors].append((following, index + 1, (*read, token)))
                     if may_err:
