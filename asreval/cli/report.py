@@ -1,39 +1,46 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-import pyarrow as pa
-
 from asreval.cli.arguments import add_run_choice
+from asreval.support.errors import UsageError
 from asreval.support.storage import locate
 from asreval.tables.store import Run, list_runs, open_run
-from asreval.views.html.report_tables import overall_comparisons
-from asreval.views.terminal.summary import summary_text
+from asreval.views.against import Against
+from asreval.views.terminal.summary import SUMMARY_TABLES, summary_text
+from asreval.views.terminal.text import printable
+from asreval.views.verdict import verdict_text
 
-_MOST_SLICES_READ = 10_000  # the summary lists far fewer, and only counts them beyond that
+_WORST_LISTED = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_run_choice(parser)
-    parser.add_argument("--html", metavar="FILE", help="write a self-contained report there")
+    add = parser.add_argument
+    add("--html", metavar="FILE", help="write a self-contained report there")
+    add("--against", metavar="RUN", help="an id, or previous: open with the verdict and what changed since that run")
+    add("--audio-root", metavar="DIR|URL", help="where relative audio paths start; default: the manifest's folder")
 
 
 def main(arguments: Namespace) -> int:
-    out = locate(arguments.dir)
-    if arguments.html is None:
-        print(summary_text(_summary_tables(open_run(out, arguments.run_id))))
+    if arguments.audio_root and arguments.html is None:
+        raise UsageError("--audio-root needs --html")
+    run = open_run(locate(arguments.dir), arguments.run_id)
+    against = Against.of(run, arguments.against) if arguments.against else None
+    if arguments.html is not None:
+        _write_html(run, against, arguments)
         return 0
-    from asreval.views.html.report import report_html
-
-    runs, target = list_runs(out), locate(arguments.html)
-    run = runs[-1] if arguments.run_id is None else open_run(out, arguments.run_id)
-    target.write_bytes(report_html(run, runs).encode())
-    print(f"Wrote the report of {run.run_id} to {target}", file=sys.stderr)
+    if against:
+        print(verdict_text(against.verdict(_WORST_LISTED)), end="\n\n")
+    print(summary_text({name: run.read(name) for name in SUMMARY_TABLES}, in_full=True))
     return 0
 
 
-def _summary_tables(run: Run) -> dict[str, pa.Table]:
-    tables = {name: run.read(name) for name in ("runs", "summary")}
-    slices = run.read("slices", ["utterances"])
-    if len(slices) > _MOST_SLICES_READ:
-        return tables | {"slices": slices, "comparisons": overall_comparisons(run)}
-    return tables | {name: run.read(name) for name in ("slices", "comparisons")}
+def _write_html(run: Run, against: Against | None, arguments: Namespace) -> None:
+    from asreval.views.html.audio import AudioFiles
+    from asreval.views.html.report import report_html
+
+    page = locate(arguments.html)
+    page.write_bytes(
+        report_html(run, list_runs(run.out), AudioFiles(run, page, arguments.audio_root), against).encode()
+    )
+    print(printable(f"Wrote the report of {run.run_id} to {page}"), file=sys.stderr)

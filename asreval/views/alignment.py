@@ -1,105 +1,124 @@
 """The alignments of several systems, stacked in columns under their reference."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from asreval.support.arrays import Array, offsets_of
+from asreval.views.ranking import Row
 
-Row = dict[str, Any]
-Stretch = tuple[int, int]  # of reference tokens, the end excluded
+Side = Literal["ref", "hyp"]
 
 HIT, SUBSTITUTION, DELETION, INSERTION, PADDING = "C", "S", "D", "I", "-"
 NO_TIME = -1
+SIDES: tuple[Side, ...] = ("ref", "hyp")
+_LACKING = {"ref": INSERTION, "hyp": DELETION}  # the op whose column has no token on that side
+_INSERTIONS_KEPT = 24  # of a longer run, in an excerpt
 
 
 class Cell(NamedTuple):
     op: str
     token: str = ""  # none in a gap
+    number: int = -1  # of the token, in its own text
     start: int = NO_TIME
     end: int = NO_TIME
 
 
+Column = tuple[Cell, ...]  # the reference's cell, then each line's
+
+
+@dataclass(eq=False)
+class Line:
+    """One system's row of `utterances`."""
+
+    row: Row
+    is_earlier: bool = False  # it is from the run that this one is set against
+    pairing: Mapping[str, str | None] = field(default_factory=dict)  # whom each of its speakers stands for
+
+    @cached_property
+    def ops(self) -> Array:
+        return np.frombuffer(self.row["ops"].encode(), np.uint8)
+
+    @cached_property
+    def tokens(self) -> dict[Side, list[str]]:
+        return {side: text.split(" ") if (text := self.row[f"{side}_norm"]) else [] for side in SIDES}
+
+    @cached_property
+    def times(self) -> dict[Side, Array]:
+        """The start and end of each token."""
+        return {
+            side: np.array(text.split(), np.int64).reshape(-1, 2)
+            if (text := self.row[f"{side}_times"])
+            else np.full((len(self.tokens[side]), 2), NO_TIME)
+            for side in SIDES
+        }
+
+    @cached_property
+    def steps(self) -> dict[Side, Array]:
+        """For each token, its place in `ops`."""
+        return {side: (self.ops != ord(_LACKING[side])).nonzero()[0] for side in SIDES}
+
+    @cached_property
+    def before(self) -> dict[Side, Array]:
+        """For each place in `ops` and for its end, how many tokens come before it."""
+        return {side: offsets_of(self.ops != ord(_LACKING[side])) for side in SIDES}
+
+    def cell(self, op: str, side: Side, number: int) -> Cell:
+        return Cell(op, self.tokens[side][number], number, *self.times[side][number].tolist())
+
+
 @dataclass
 class Stack:
-    rows: Sequence[Row]
-    columns: list[tuple[Cell, ...]]  # the reference's cell, then each row's
-    stretch: Stretch
+    """Lines with one reference."""
 
-    @property
-    def starts(self) -> tuple[int, int]:
-        """How many tokens of the reference, and of the first system, come before the columns."""
-        ops, positions = _ops(self.rows[0])
-        return self.stretch[0], int(((positions < self.stretch[0]) & (ops != ord(DELETION))).sum())
+    lines: Sequence[Line]
+    stretch: range  # of reference tokens
+    is_excerpt: bool = False  # long runs of insertions are cut short
 
     @property
     def note(self) -> str:
-        (first, last), length = self.stretch, self.rows[0]["ref_tokens"]
-        return f"tokens {first + 1:,} to {last:,} of {length:,}" if last - first < length else ""
+        stretch, length = self.stretch, self.lines[0].row["ref_tokens"]
+        return f"tokens {stretch.start + 1:,} to {stretch.stop:,} of {length:,}" if len(stretch) < length else ""
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        timed = max(self.lines, key=lambda line: bool(line.row["ref_times"]))
+        columns: list[Column] = []
+        for number, slots in enumerate(zip(*map(self._slots, self.lines), strict=True), self.stretch.start):
+            partners = [slot.pop() for slot in slots] if number in self.stretch else []
+            runs = [_cut_short(slot) if self.is_excerpt else slot for slot in slots]
+            for index in range(max(map(len, runs))):
+                columns.append((Cell(INSERTION), *(run[index] if index < len(run) else Cell(PADDING) for run in runs)))
+            if partners:
+                ops = {cell.op for cell in partners}
+                op = next(op for op in (SUBSTITUTION, DELETION, HIT) if op in ops)
+                columns.append((timed.cell(op, "ref", number), *partners))
+        return columns
+
+    def _slots(self, line: Line) -> list[list[Cell]]:
+        """For each reference token, what was inserted before it and then its partner; last, what comes after."""
+        first, last = line.before["ref"].searchsorted([self.stretch.start, self.stretch.stop]).tolist()
+        last = len(line.ops) if self.stretch.stop == line.row["ref_tokens"] else last
+        slots: list[list[Cell]] = [[]]
+        for op, number in zip(line.row["ops"][first:last], line.before["hyp"][first:last].tolist(), strict=True):
+            slots[-1].append(Cell(op) if op == DELETION else line.cell(op, "hyp", number))
+            if op != INSERTION:
+                slots.append([])
+        return slots
 
 
-def stacks(rows: Sequence[Row], most_tokens: int | None = None) -> Iterator[Stack]:
-    """One utterance: one stack, unless the systems were given different references.
-
-    Of a reference that is longer than `most_tokens`, the stretch with the most errors.
-    """
-    by_reference: dict[str, list[Row]] = {}
-    for row in rows:
-        by_reference.setdefault(row["ref_norm"], []).append(row)
-    for group in by_reference.values():
-        length = group[0]["ref_tokens"]
-        stretch = _worst_stretch(group, most_tokens) if most_tokens and length > most_tokens else (0, length)
-        yield Stack(group, _columns(group, stretch), stretch)
+def by_reference(lines: Sequence[Line]) -> Iterator[list[Line]]:
+    """One group, unless the systems were given different references."""
+    groups: dict[str, list[Line]] = {}
+    for line in lines:
+        groups.setdefault(line.row["ref_norm"], []).append(line)
+    return iter(groups.values())
 
 
-def _ops(row: Row) -> tuple[Array, Array]:
-    """The letter of each column, and how many reference tokens come before it."""
-    ops = np.frombuffer(row["ops"].encode(), np.uint8)
-    return ops, offsets_of(ops != ord(INSERTION))[:-1]
-
-
-def _worst_stretch(rows: Sequence[Row], size: int) -> Stretch:
-    ops, positions = _ops(max(rows, key=lambda row: row["errors"]))
-    length = rows[0]["ref_tokens"]
-    errors = offsets_of(np.bincount(np.minimum(positions[ops != ord(HIT)], length - 1), minlength=length))
-    first = int((errors[size:] - errors[:-size]).argmax())
-    return first, first + size
-
-
-def _tokens(row: Row, side: str, first: int, last: int) -> Iterator[tuple[str, int, int]]:
-    tokens = row[f"{side}_norm"].split(" ", last)[first:last]
-    times = row.get(f"{side}_times")
-    edges = times.split(" ", 2 * last)[2 * first : 2 * last] if times else [NO_TIME] * 2 * len(tokens)
-    return zip(tokens, map(int, edges[::2]), map(int, edges[1::2]), strict=True)
-
-
-def _slots(row: Row, stretch: Stretch) -> list[list[Cell]]:
-    """For each reference token, what was inserted before it and then its partner; last, what comes after."""
-    ops, positions = _ops(row)
-    first, last = positions.searchsorted(stretch)
-    last = len(ops) if stretch[1] == row["ref_tokens"] else last
-    heard = _tokens(row, "hyp", *offsets_of(ops != ord(DELETION))[[first, last]].tolist())
-    slots: list[list[Cell]] = [[]]
-    for op in row["ops"][first:last]:
-        slots[-1].append(Cell(op) if op == DELETION else Cell(op, *next(heard)))
-        if op != INSERTION:
-            slots.append([])
-    return slots
-
-
-def _columns(rows: Sequence[Row], stretch: Stretch) -> list[tuple[Cell, ...]]:
-    said = _tokens(max(rows, key=lambda row: bool(row.get("ref_times"))), "ref", *stretch)
-    columns: list[tuple[Cell, ...]] = []
-    for slots in zip(*(_slots(row, stretch) for row in rows), strict=True):
-        token = next(said, None)
-        partners = [slot.pop() for slot in slots] if token else []
-        for index in range(max(map(len, slots))):
-            inserted = (slot[index] if index < len(slot) else Cell(PADDING) for slot in slots)
-            columns.append((Cell(INSERTION), *inserted))
-        if token:
-            ops = {cell.op for cell in partners}
-            op = next(op for op in (SUBSTITUTION, DELETION, HIT) if op in ops)
-            columns.append((Cell(op, *token), *partners))
-    return columns
+def _cut_short(run: list[Cell]) -> list[Cell]:
+    if len(run) <= 2 * _INSERTIONS_KEPT:
+        return run
+    return [*run[:_INSERTIONS_KEPT], Cell(INSERTION, f"[{len(run) - _INSERTIONS_KEPT:,} more]")]

@@ -1,112 +1,92 @@
-"""Finding utterances in a run of any size: narrow columns say where they are, then their text is read."""
+"""Finding utterances in a run of any size: narrow columns say which they are, then their text is read."""
 
-from collections.abc import Sequence
-from threading import Lock
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.support.arrays import Array, strings
+from asreval.metrics.columns import KEY
+from asreval.support.arrays import Array, is_among, to_arrow
 from asreval.tables.store import Run
-from asreval.views.row_groups import RowGroup, in_parallel, row_groups
-from asreval.views.selection import FLAG_COLUMNS, RowFilter, as_mask
+from asreval.views.ranking import Row, highest
+from asreval.views.scans import EVERY_ROW, Scan, is_one_of
 
-Row = dict[str, Any]
-Key = tuple[str | None, str]  # dataset and id
-
-ALIGNMENT_COLUMNS = (
-    "dataset", "system", "utt_id", "lang", "slices", "ref_norm", "hyp_norm", "ops",
-    "ref_tokens", "substitutions", "deletions", "insertions", "errors", "wer", "mae_ms", *FLAG_COLUMNS,
-)  # fmt: skip
-TIME_COLUMNS = ("ref_times", "hyp_times")
+HAS_ERRORS = pc.field("errors") > 0
+_TOKENS_AT_ONCE = 2_000_000
+_ANSWER = pc.binary_join_element_wise(
+    pc.coalesce(pc.field("dataset"), ""), pc.field("utt_id"), pc.field("ops"), pc.field("hyp_norm"), "\0"
+)
 
 
-class RowAddress(NamedTuple):
-    row: int
-    group: RowGroup
-    key: Key
+class Key(NamedTuple):
+    """One utterance, which has a row for each system."""
+
+    dataset: str
+    utt_id: str
+
+    @classmethod
+    def of(cls, row: Row) -> "Key":
+        return cls(row["dataset"] or "", row["utt_id"])
 
 
 class Finder:
-    """An utterance is given as the places of its rows, one for each of the systems."""
+    """Looks among the rows of these systems."""
 
     def __init__(self, run: Run, systems: Sequence[str]) -> None:
-        self._groups, self._systems = row_groups(run), tuple(systems)
+        self.run, self.scan, self.systems = run, Scan(run), list(systems)
+        self._of_systems = is_one_of("system", self.systems)
+        sizes = run.summary.select(["ref_tokens", "hyp_tokens", "utterances"]).to_pylist()
+        longest = max((row["ref_tokens"] + row["hyp_tokens"]) // max(row["utterances"], 1) for row in sizes)
+        self._keys_at_once = 1 + _TOKENS_AT_ONCE // ((longest + 1) * len(self.systems))
 
-    def worst(self, selection: RowFilter, measure: str, limit: int) -> list[Key]:
-        """The utterances in which a selected row has the highest value of a column; earlier rows win ties."""
-        leaders = _Leaders(limit * len(selection.systems or self._systems))
-        names = list(dict.fromkeys([measure, "dataset", "utt_id", *selection.columns]))
+    def selected(self, where: pc.Expression) -> list[Row]:
+        """The keys of the rows that pass a filter which few can pass."""
+        return self.scan.gather(list(KEY), self._of_systems & where).to_pylist()
 
-        def scan(group: RowGroup) -> None:
-            for start, batch in group.batches(names):
-                scores = batch[measure].to_numpy(zero_copy_only=False)
-                rows = selection.among(batch, leaders.contenders(scores, start))
-                rows = rows[np.argsort(-scores[rows], kind="stable")[: leaders.size]]
-                leaders.add(scores[rows].tolist(), (start + rows).tolist(), _keys(batch, rows))
+    def worst(
+        self, score: str, limit: int, where: pc.Expression = EVERY_ROW, per: pc.Expression | None = None
+    ) -> list[Row]:
+        """The keys of the rows with the highest score, highest first: `limit` for each system, or each `per`."""
+        columns = {name: pc.field(name) for name in (*KEY, score)} | {"per": pc.field("system") if per is None else per}
+        best = partial(highest, score=score, limit=limit, per="per")
+        return best(self.scan.gather(columns, self._of_systems & where, best)).to_pylist()
 
-        in_parallel(scan, self._groups)
-        return list(dict.fromkeys(key for _, _, key in leaders.entries))[:limit]
+    def worst_entities(self, labels: Sequence[str], limit: int) -> list[Row]:
+        """The rows with the most errors inside entities: `limit` for each system and label."""
+        columns = {name: pc.field(name) for name in (*KEY, "label", "numerator")}
+        columns["per"] = pc.binary_join_element_wise(pc.field("system"), pc.field("label"), "\0")
+        where = self._of_systems & is_one_of("measure", ["entities"]) & is_one_of("label", labels)
+        best = partial(highest, score="numerator", limit=limit, per="per")
+        return best(Scan(self.run, "utterance_measures").gather(columns, where, best)).to_pylist()
 
-    def places(self, ids: Sequence[str], selection: RowFilter) -> dict[Key, list[RowAddress]]:
-        """The selected rows with these ids, in any dataset."""
-        wanted, names = strings(ids), list(dict.fromkeys(["dataset", "utt_id", *selection.columns]))
+    def references_to_check(self, limit: int, where: pc.Expression = EVERY_ROW) -> tuple[list[Row], int]:
+        """Utterances that every system heard alike, and not as the reference has it; and how many there are in all."""
+        wrong = HAS_ERRORS & ~pc.field("missing")
+        hashes = self.scan.gather(
+            {"answer": _ANSWER}, self._of_systems & wrong, lambda rows: pa.table({"hash": _hashes(rows)})
+        )
+        answers = np.sort(hashes["hash"].to_numpy())
+        others = len(self.systems) - 1
+        agreed = answers[others:][answers[others:] == answers[:-others]]
 
-        def scan(group: RowGroup) -> list[RowAddress]:
-            places: list[RowAddress] = []
-            for start, batch in group.batches(names):
-                rows = selection.among(batch, as_mask(pc.is_in(batch["utt_id"], wanted)).nonzero()[0])
-                keys = zip((start + rows).tolist(), _keys(batch, rows), strict=True)
-                places += [RowAddress(row, group, key) for row, key in keys]
-            return places
+        def best(rows: pa.Table) -> pa.Table:
+            return highest(rows.filter(to_arrow(is_among(_hashes(rows), agreed))), "errors", limit)
 
-        found: dict[Key, list[RowAddress]] = {}
-        for places in in_parallel(scan, self._groups):
-            for place in places:
-                found.setdefault(place.key, []).append(place)
-        return found
+        columns = {name: pc.field(name) for name in (*KEY, "errors")} | {"answer": _ANSWER}
+        found = best(self.scan.gather(columns, is_one_of("system", self.systems[:1]) & wrong & where, best))
+        return found.to_pylist(), len(agreed)
 
-    def locate(self, keys: Sequence[Key]) -> list[list[RowAddress]]:
-        found = self.places([utt_id for _, utt_id in keys], RowFilter(self._systems))
-        return [found[key] for key in keys]
-
-    def read(self, utterances: Sequence[Sequence[RowAddress]], names: Sequence[str]) -> list[list[Row]]:
-        """The rows of each utterance, in the order of the systems."""
-        wanted: dict[RowGroup, list[int]] = {}
-        for places in utterances:
-            for place in places:
-                wanted.setdefault(place.group, []).append(place.row)
-        rows: dict[int, Row] = {}
-        for found in in_parallel(lambda group: group.rows(wanted[group], names), list(wanted)):
-            rows |= found
-        return [
-            sorted((rows[place.row] for place in places), key=lambda row: self._systems.index(row["system"]))
-            for places in utterances
-        ]
+    def read(self, keys: Sequence[Key]) -> Iterator[list[Row]]:
+        """The whole rows of these utterances, as many utterances at a time as are safe to hold."""
+        for start in range(0, len(keys), self._keys_at_once):
+            wanted = set(keys[start : start + self._keys_at_once])
+            rows = self.scan.look_up(self._of_systems & is_one_of("utt_id", [key.utt_id for key in wanted]))
+            yield [row for row in rows.to_pylist() if Key.of(row) in wanted]
 
 
-def _keys(batch: pa.RecordBatch, rows: Array) -> list[Key]:
-    return list(zip(*(batch[name].take(rows).to_pylist() for name in ("dataset", "utt_id")), strict=True))
-
-
-class _Leaders:
-    """The highest scores so far. Threads share it, so that most rows are passed over on their score alone."""
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self.entries: list[tuple[float, int, Key]] = []  # minus the score, the place and the key; sorted
-        self._lock = Lock()
-
-    def contenders(self, scores: Array, start: int) -> Array:
-        entries = self.entries
-        if len(entries) < self.size:
-            return (scores >= 0).nonzero()[0]  # a null is NaN
-        floor, place = -entries[-1][0], entries[-1][1]
-        return (scores > floor if start > place else scores >= floor).nonzero()[0]
-
-    def add(self, scores: list[float], places: list[int], keys: list[Key]) -> None:
-        new = [(-score, place, key) for score, place, key in zip(scores, places, keys, strict=True)]
-        with self._lock:
-            self.entries = sorted(self.entries + new)[: self.size]
+def _hashes(rows: pa.Table) -> Array:
+    """Eight bytes stand for each answer, since the text of a large run would fill the memory."""
+    return np.fromiter(map(hash, rows["answer"].cast(pa.binary()).to_pylist()), np.int64, len(rows))

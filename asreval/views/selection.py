@@ -1,58 +1,31 @@
-"""Which rows of `utterances` a user asked for."""
+"""Which rows of `utterances` a user asked for, as filters for a scan."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from asreval.align.explaining import normalize_texts
 from asreval.metrics.slicing import NO_VALUE
-from asreval.support.arrays import Array, bytes_of, slices_of, strings
+from asreval.text.profiles import Profile
 
-SLICE_COLUMNS = ("lang", "dataset", "system", "utt_id", "cluster")  # other slices are in the map
-FLAG_COLUMNS = ("hallucination", "loop", "long_deletion", "missing")
-_SIDES = ("ref_norm", "hyp_norm")
+_OWN_COLUMNS = ("lang", "dataset", "system", "utt_id", "cluster")  # other slices are in the map
 
 
-@dataclass(frozen=True)
-class RowFilter:
-    """A row must be of one of the systems and meet all the rest."""
-
-    systems: tuple[str, ...] = ()
-    slices: tuple[tuple[str, str], ...] = ()
-    flags: tuple[str, ...] = ()
-    phrases: tuple[str, ...] = ()  # tokens with spaces between them, on either side
-
-    @property
-    def columns(self) -> list[str]:
-        names = [name if name in SLICE_COLUMNS else "slices" for name, _ in self.slices]
-        return ["system"] * bool(self.systems) + names + [*self.flags, *(_SIDES if self.phrases else ())]
-
-    def among(self, batch: pa.RecordBatch, rows: Array) -> Array:
-        """Those of these rows that are selected."""
-        if self.systems:
-            rows = rows[as_mask(pc.is_in(batch["system"].take(rows), strings(self.systems)))]
-        for name, value in self.slices:
-            values = batch[name if name in SLICE_COLUMNS else "slices"].take(rows)
-            if name not in SLICE_COLUMNS:
-                values = pc.map_lookup(values, name, "first")
-            rows = rows[as_mask(pc.is_in(values, pa.array([value] + ["", None] * (value == NO_VALUE))))]
-        for flag in self.flags:
-            rows = rows[as_mask(batch[flag].take(rows))]
-        for phrase in self.phrases:
-            rows = rows[np.logical_or(*(_holds(batch[side], rows, phrase) for side in _SIDES))]
-        return rows
+def slice_value(name: str) -> pc.Expression:
+    """A row's value in one slice, spelled as in the `slices` table."""
+    value = pc.field(name) if name in _OWN_COLUMNS else pc.map_lookup(pc.field("slices"), pa.scalar(name), "first")
+    return pc.if_else(pc.coalesce(value, "") == "", NO_VALUE, value)
 
 
-def as_mask(marks: pa.Array) -> Array:
-    return marks.fill_null(False).to_numpy(zero_copy_only=False)
+def phrase_of(text: str, profile: Profile) -> str:
+    """Tokens with spaces between them. A filler has none by itself, though a loop of them is kept."""
+    return " ".join(normalize_texts([text], profile, None)[0] or text.lower().split())
 
 
-def _holds(texts: pa.Array, rows: Array, phrase: str) -> Array:
-    # One search of all the bytes is far quicker than a search of each row, and a rare phrase needs no more.
-    pattern, data = re.escape(phrase), bytes_of(texts)
-    everything = slices_of(data, np.array([0, len(data)]))
-    if len(rows) > len(texts) // 8 and not pc.match_substring_regex(everything, pattern)[0].as_py():
-        return np.zeros(len(rows), bool)
-    return as_mask(pc.match_substring_regex(texts.take(rows), f"(^| ){pattern}( |$)"))
+def holds_any(phrases: Iterable[str]) -> pc.Expression:
+    """On either side, as whole tokens."""
+    pattern = f"(^| )({'|'.join(map(re.escape, phrases))})( |$)"
+    said, heard = (pc.match_substring_regex(pc.field(side), pattern) for side in ("ref_norm", "hyp_norm"))
+    return said | heard

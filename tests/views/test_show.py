@@ -9,8 +9,6 @@ from asreval.cli import main
 from asreval.support import parquet
 from asreval.support.storage import locate
 from asreval.tables.store import open_run
-from asreval.views.finding import Finder
-from asreval.views.selection import RowFilter
 from asreval.views.terminal.text import width
 
 
@@ -152,7 +150,7 @@ def test_escape_codes_are_spelled_out(score, show):
     assert not re.search("[\x1b\x9b\u202e]", text)
 
 
-def test_the_worst_are_found_across_row_groups(score, monkeypatch):
+def test_the_worst_are_found_across_row_groups(score, show, monkeypatch):
     monkeypatch.setattr(parquet, "_ROW_GROUP_ROWS", 7)
     draw = random.Random(0)
     rows = [
@@ -160,9 +158,4 @@ def test_the_worst_are_found_across_row_groups(score, monkeypatch):
     ]
     run = open_run(locate(str(score(rows))))
     ranked = sorted(run.read("utterances").to_pylist(), key=lambda row: -row["errors"])
-    finder = Finder(run, "ab")
-    found = finder.read(finder.locate(finder.worst(RowFilter(), "errors", 9)), ["system", "utt_id"])
-    assert found == [
-        [{"system": system, "utt_id": utt_id} for system in "ab"]
-        for utt_id in list(dict.fromkeys(row["utt_id"] for row in ranked))[:9]
-    ]
+    assert list(dict.fromkeys(ids(show("-n", "9")))) == list(dict.fromkeys(row["utt_id"] for row in ranked))[:9]

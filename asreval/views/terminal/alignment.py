@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from asreval.text.characters import is_han
 from asreval.text.profiles import Profile
-from asreval.views.alignment import DELETION, HIT, INSERTION, PADDING, SUBSTITUTION, Cell, Row, Stack
-from asreval.views.selection import FLAG_COLUMNS
-from asreval.views.sentences import sentence_ends
+from asreval.views.alignment import DELETION, HIT, INSERTION, PADDING, SUBSTITUTION, Cell, Column, Line, Side, Stack
+from asreval.views.facts import counts_of, flags_of, slices_of
+from asreval.views.names import short_names
+from asreval.views.recordings import wrong_turns
 from asreval.views.terminal.text import printable, width
+from asreval.views.written import sentence_ends
 
-Column = tuple[Cell, ...]
-
+_LABEL_LENGTH = 24
 _GAP = "__"
 _COLOURS = {SUBSTITUTION: "33", DELETION: "31", INSERTION: "32"}
 _BOLD, _FAINT = "1", "2"
@@ -23,23 +24,24 @@ class Display:
     width: int
     plain: bool = False
     colour: bool = False
-    break_at: str = "ref"  # the side whose sentence ends break a long row
+    break_at: Side = "ref"  # the side whose sentence ends break a long row
 
-    def heading(self, stack: Stack) -> list[str]:
+    def heading(self, stack: Stack) -> Iterator[str]:
         """The id and slices, then each system's counts."""
-        first = stack.rows[0]
-        facts = [*(f"{name}={value}" for name, value in slices_of(first)), stack.note]
-        about = self._painted(printable("  ".join(filter(None, facts))), _FAINT)
-        lines = [f"{self._painted(printable(first['utt_id']), _BOLD)}  {about}"]
-        for label, row in zip(_labels([row["system"] for row in stack.rows]), stack.rows, strict=True):
-            lines.append(self._painted(f"  {label} {'  '.join([counts_of(row), *flags_of(row)])}", _FAINT))
-        return lines
+        first = stack.lines[0].row
+        about = self._painted(printable("  ".join(filter(None, [*slices_of(first), stack.note]))), _FAINT)
+        yield f"{self._painted(printable(first['utt_id']), _BOLD)}  {about}"
+        labels = _labels([_named(line, line.row["system"]) for line in stack.lines])
+        for label, line in zip(labels, stack.lines, strict=True):
+            yield self._painted(f"  {label} {'  '.join([counts_of(line.row), *flags_of(line)])}", _FAINT)
+            yield from (f"    {turn}" for turn in wrong_turns(line))
 
     def alignment(self, stack: Stack) -> Iterator[str]:
         if self.plain:
-            labels = ["ref:"] + ["res:"] * len(stack.rows)
+            labels = ["ref:", *("was:" if line.is_earlier else "res:" for line in stack.lines)]
         else:
-            systems = [row["system"] for row in stack.rows]
+            names = short_names(list({line.row["system"]: None for line in stack.lines}), _LABEL_LENGTH)
+            systems = [_named(line, names[line.row["system"]]) for line in stack.lines]
             labels = [f"{label} " for label in _labels(["ref", *(systems if systems[1:] else ["res"])])]
         room = self.width - width(labels[0])
         parts = [stack.columns]
@@ -67,35 +69,20 @@ class Display:
 
     def _sentences(self, stack: Stack) -> Iterator[list[Column]]:
         """By the reference's punctuation, or the first system's."""
-        row, line = stack.rows[0], int(self.break_at == "hyp")
-        text, tokens = row[self.break_at] or "", row[f"{self.break_at}_norm"].split()
-        ends = sentence_ends(text, tokens, self.profile, row["lang"])
-        count, sentence = stack.starts[line], []
+        ends, index = sentence_ends(stack.lines[0], self.break_at, self.profile), int(self.break_at == "hyp")
+        ends -= {0, len(stack.lines[0].tokens[self.break_at])}
+        sentence: list[Column] = []
         for column in stack.columns:
             sentence.append(column)
-            count += bool(column[line].token)
-            if column[line].token and count in ends and count < len(tokens):
+            if column[index].number + 1 in ends:
                 yield sentence
                 sentence = []
         if sentence:
             yield sentence
 
 
-def slices_of(row: Row) -> list[tuple[str, str]]:
-    pairs = [("dataset", row["dataset"]), ("lang", row["lang"]), *(row["slices"] or ())]
-    return [(name, value) for name, value in pairs if value]
-
-
-def flags_of(row: Row) -> list[str]:
-    return [flag.replace("_", " ") for flag in FLAG_COLUMNS if row[flag]]
-
-
-def counts_of(row: Row) -> str:
-    rate = "" if row["wer"] is None else f" ({row['wer']:.1%})"
-    timing = "" if row["mae_ms"] is None else f", MAE {row['mae_ms']:,.0f} ms"
-    edits = ", ".join(f"{row[name]:,} {name[:3]}" for name in ("substitutions", "deletions", "insertions"))
-    errors = f"{row['errors']:,} {'error' if row['errors'] == 1 else 'errors'}"
-    return f"{errors} in {row['ref_tokens']:,}{rate}: {edits}{timing}"
+def _named(line: Line, name: str) -> str:
+    return f"{name}, before" if line.is_earlier else name
 
 
 def _labels(names: Sequence[str]) -> list[str]:

@@ -1,153 +1,121 @@
-"""The summary of a run, for a terminal or a notebook."""
+"""The summary of a run, for a terminal or a notebook. It leads with the answer."""
 
 import html
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+import json
+import textwrap
+from collections.abc import Iterable, Iterator
 
-import pyarrow as pa
+from asreval.metrics.slicing import ALL
+from asreval.views import figures
+from asreval.views.breakdowns import Breakdown, by_slice
+from asreval.views.grid import Grid
+from asreval.views.measures import MEASURE_VIEWS, Tables
+from asreval.views.overview import Overview
+from asreval.views.ranking import having
+from asreval.views.terminal.grids import WIDTH, fitted, grid_text
+from asreval.views.terminal.text import printable
 
-from asreval.views.terminal import text as terminal
+SUMMARY_TABLES = ("runs", "summary", "slices", "comparisons", *(name for view in MEASURE_VIEWS for name in view.tables))
+_SCREEN_LINES = 23  # and one for the line that says where the run was written
+_BRIEF_SYSTEMS, _BRIEF_VALUES, _FULL_VALUES = 12, 6, 25
+_MORE = "`asreval report DIR` prints every slice, with intervals."
 
-Row = dict[str, Any]
-
-RATE_NAMES = {"word": "WER", "char": "CER", "mixed": "MER"}
-_MOST_SLICES = 40
-_NOTES = {
-    "missing": "with no hypothesis, scored as all deletions",
-    "unmatched": "with no reference, left in `rejects`",
-    "rejected": "with an unusable reference, left in `rejects`",
-    "hallucinations": "with speech where the reference has none",
-    "loops": "with a repetition loop",
-    "long_deletions": "with a long run of deletions",
-}
-
-
-@dataclass
-class Section:
-    header: list[str]
-    rows: list[list[str]]
-    text_columns: int = 1
-
-    @classmethod
-    def of(cls, rows: Sequence[Row], columns: Mapping[str, Callable[[Row], str]], text_columns: int = 1) -> "Section":
-        return cls(list(columns), [[cell(row) for cell in columns.values()] for row in rows], text_columns)
-
-    def text(self) -> str:
-        return terminal.table(self.header, self.rows, self.text_columns)
-
-    def html(self) -> str:
-        def line(tag: str, cells: list[str]) -> str:
-            return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-        return f"<table>{line('th', self.header)}{''.join(line('td', row) for row in self.rows)}</table>"
+Part = Grid | list[str]  # a table, or sentences
 
 
-def _cell(name: str, style: str = "") -> Callable[[Row], str]:
-    return lambda row: "-" if row[name] is None else format(row[name], style)
+def summary_text(tables: Tables, in_full: bool = False) -> str:
+    """One screen for an ordinary run, unless `in_full`."""
+    return _text(_Summary(tables, in_full).parts())
 
 
-def _interval(low: str, high: str, style: str) -> Callable[[Row], str]:
-    return lambda row: "too few units" if row[low] is None else f"{row[low]:{style}} to {row[high]:{style}}"
+def summary_html(tables: Tables) -> str:
+    return "".join(map(_html, _Summary(tables, in_full=False).parts()))
 
 
-def _rate_columns(rows: Sequence[Row]) -> dict[str, Callable[[Row], str]]:
-    """`wer` goes by the name of what it counts: words, characters or both."""
-    units = {row["unit"] for row in rows}
-    rate = _cell("wer", ".2%")
-    if len(units) == 1:
-        columns = {RATE_NAMES[units.pop()]: rate}
-    else:
-        columns = {"error rate": lambda row: f"{RATE_NAMES[row['unit']]} {rate(row):>6}"}
-    return columns | {"95% interval": _interval("wer_low", "wer_high", ".2%")}
-
-
-def comparison_section(comparisons: pa.Table) -> Section:
-    rows = sorted(comparisons.to_pylist(), key=lambda row: (row["system"], row["slice"] != "all"))
-    columns = {name: _cell(name) for name in ("system", "baseline", "slice", "value")} | {
-        "utterances": _cell("utterances", ","),
-        "wer change": _cell("delta", "+.2%"),
-        "95% interval": _interval("delta_low", "delta_high", "+.2%"),
-        "p": _cell("p_value", ".3f"),
-    }
-    if any(row["mae_delta"] is not None for row in rows):
-        columns |= {"MAE change ms": _cell("mae_delta", "+.1f"), "MAE p": _cell("mae_p_value", ".3f")}
-    return Section.of(
-        _informative(rows) if len(rows) <= _MOST_SLICES else [r for r in rows if r["slice"] == "all"], columns, 4
-    )
-
-
-def _informative(rows: list[Row]) -> list[Row]:
-    """Less the slices with a single value, which repeat the overall figure."""
-    values: dict[str, set[str]] = {}
-    for row in rows:
-        values.setdefault(row["slice"], set()).update(
-            [row["value"]] if row["ref_tokens"] or row["slice"] != "lang" else []
+class _Summary:
+    def __init__(self, tables: Tables, in_full: bool) -> None:
+        overall = having(tables["comparisons"], "slice", [ALL]).to_pylist()
+        self._overview = Overview(
+            tables["runs"].drop_columns("time").to_pylist()[0], tables["summary"].to_pylist(), overall
         )
-    return [row for row in rows if row["slice"] == "all" or len(values[row["slice"]]) > 1]
+        self._tables, self._in_full = tables, in_full
+        self._rows = self._overview.leading(len(self._overview.summary) if in_full else _BRIEF_SYSTEMS)
+        self._systems = [row["system"] for row in self._rows]
+        self._values = _FULL_VALUES if in_full else _BRIEF_VALUES
+
+    def parts(self) -> list[Part]:
+        """The first slice that was asked for is always there. The others come in while the screen has room."""
+        overview, settings = self._overview, json.loads(self._overview.record["settings"])
+        asked_for = {",".join(crossed) for crossed in settings["by"]} | set(settings["bins"])
+        breakdowns = sorted(self._breakdowns(), key=lambda breakdown: breakdown.name not in asked_for)
+        head: list[Part] = [overview.answer(), *self._overall()]
+        notes = [*self._notes(), *overview.flagged(), overview.method()]
+        if self._in_full:
+            return [*head, *(breakdown.long() for breakdown in breakdowns), notes]
+        parts = [*head, notes + [_MORE] * bool(breakdowns)]
+        for breakdown in breakdowns:
+            longer = [*parts[:-1], self._brief(breakdown), parts[-1]]
+            is_first_asked_for = breakdown is breakdowns[0] and breakdown.name in asked_for
+            if is_first_asked_for or _text(longer).count("\n") < _SCREEN_LINES:
+                parts = longer
+        return parts
+
+    def _overall(self) -> Iterator[Grid]:
+        overview, rows = self._overview, self._rows
+        comparisons = overview.comparisons_of(rows)
+        yield self._fitted(figures.systems(overview, rows), "utterances", "tokens", "SER")
+        if comparisons:
+            yield self._fitted(
+                figures.comparisons(comparisons, overview.rate, overview.baseline or ""), "MAE p", "utterances", "p"
+            )
+        if timed := [row for row in rows if row["timed_ref_tokens"]]:
+            yield self._fitted(figures.timing(timed), "RMSE", "match F1", "median", "IoU")
+        if figures.judges_speakers(rows):
+            yield figures.speakers(rows)
+            if comparisons:
+                yield figures.speaker_comparisons(comparisons, overview.baseline or "")
+        for view in MEASURE_VIEWS:
+            if len(self._tables.get(view.table, ())):
+                overall = view.overall(self._tables, self._systems, self._values)
+                yield (
+                    view.in_full(overall)
+                    if self._in_full or len(rows) == 1
+                    else overall.wide(self._systems, instead=view.instead)
+                )
+
+    def _breakdowns(self) -> Iterator[Breakdown]:
+        slices, changes = (having(self._tables[name], "system", self._systems) for name in ("slices", "comparisons"))
+        for rate in figures.sliced_rates(self._overview)[: None if self._in_full else 1]:
+            yield from by_slice(rate, slices, changes, self._values)
+        for view in MEASURE_VIEWS if self._in_full else ():
+            if view.slices_table in self._tables:
+                yield from view.slices(self._tables, self._systems, self._values)
+
+    def _notes(self) -> Iterator[str]:
+        if left_out := len(self._overview.summary) - len(self._rows):
+            yield f"{left_out:,} more systems are in the `summary` table."
+        yield from self._overview.warnings()
+
+    def _brief(self, breakdown: Breakdown) -> Grid:
+        return breakdown.wide(self._systems) if len(self._systems) > 1 else breakdown.long().without("system")
+
+    def _fitted(self, grid: Grid, *minor: str) -> Grid:
+        return grid if self._in_full else fitted(grid, minor)
 
 
-def slice_order(value: str) -> tuple[float, str]:
-    """Ranges such as `[5, 10)` sort by their lower edge."""
-    try:
-        return float(value[1:].partition(",")[0] if value.startswith("[") else "inf"), value
-    except ValueError:
-        return float("inf"), value
+def _text(parts: Iterable[Part]) -> str:
+    def sentences(part: list[str]) -> str:
+        return "\n".join(textwrap.fill(printable(sentence), WIDTH, subsequent_indent="  ") for sentence in part)
+
+    return "\n\n".join(grid_text(part) if isinstance(part, Grid) else sentences(part) for part in parts)
 
 
-def _sections(tables: Mapping[str, pa.Table]) -> Iterator[Section | str]:
-    summary, run = (tables["summary"].to_pylist(), tables["runs"].select(["profile", "cluster_by"]).to_pylist()[0])
-    system = {"system": _cell("system")}
-    sizes = {"utterances": _cell("utterances", ","), "tokens": _cell("ref_tokens", ",")}
-    columns = system | _rate_columns(summary)
-    columns.setdefault("CER", _cell("cer", ".2%"))
-    edits = {name[:3]: _cell(name, ",") for name in ("substitutions", "deletions", "insertions")}
-    yield Section.of(summary, columns | {"SER": _cell("ser", ".2%")} | edits | sizes)
+def _html(part: Part) -> str:
+    if not isinstance(part, Grid):
+        return "".join(f"<p>{html.escape(sentence)}</p>" for sentence in part)
 
-    if timed := [row for row in summary if row["timed_ref_tokens"]]:
-        columns = system | {f"on-time F1 at {timed[0]['tolerance_ms']} ms": _cell("on_time_f1", ".3f")}
-        columns |= {"match F1": _cell("match_f1", ".3f"), "IoU": _cell("mean_iou", ".3f")}
-        names = {"MAE": "mae", "RMSE": "rmse", "bias": "bias", "median": "median_error", "p90": "p90_error"}
-        columns |= {f"{label} ms": _cell(f"{name}_ms", ".1f") for label, name in names.items()}
-        yield Section.of(timed, columns | {"hits timed": _cell("timed_share", ".1%")})
+    def line(tag: str, cells: Iterable[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
-    if len(tables["slices"]) > _MOST_SLICES + len(summary):
-        yield f"{len(tables['slices']):,} rows of slices are in the `slices` table."
-    elif slices := _informative(tables["slices"].to_pylist()):
-        slices.sort(key=lambda row: (row["slice"], slice_order(row["value"]), row["system"]))
-        yield Section.of(
-            slices, {name: _cell(name) for name in ("slice", "value")} | system | _rate_columns(slices) | sizes, 3
-        )
-    if len(tables["comparisons"]):
-        yield comparison_section(tables["comparisons"])
-
-    notes = [
-        f"{row['system']}: {row[name]:,} {'row' if row[name] == 1 else 'rows'} {note}."
-        for row in summary
-        for name, note in _NOTES.items()
-        if row[name]
-    ]
-    notes += [
-        f"{row['system']}: {row['bad_times']:,} words have impossible times." for row in timed if row["bad_times"]
-    ]
-    if not summary[0]["same_utterances"]:
-        notes.append("The systems cover different utterances or references; comparisons use the common ones.")
-    if any(row["unit"] == "mixed" for row in summary):
-        notes.append("MER, the mixed error rate, counts each Han character and each word as one token.")
-    unit = "utterance" if run["cluster_by"] == "utt_id" else run["cluster_by"]
-    yield "\n".join(
-        map(terminal.printable, [*notes, f"Profile {run['profile']}; intervals take each {unit} as a unit."])
-    )
-
-
-def summary_text(tables: Mapping[str, pa.Table]) -> str:
-    return "\n\n".join(part if isinstance(part, str) else part.text() for part in _sections(tables))
-
-
-def summary_html(tables: Mapping[str, pa.Table]) -> str:
-    parts = _sections(tables)
-    return "".join(f"<pre>{html.escape(part)}</pre>" if isinstance(part, str) else part.html() for part in parts)
-
-
-def gate_text(failures: Sequence[str]) -> str:
-    return "\n".join(f"Regression: {terminal.printable(failure)}" for failure in failures) or "No regression."
+    rows = "".join(line("td", (entry.whole for entry in row)) for row in part.rows)
+    return f"<table><caption>{html.escape(part.title)}</caption>{line('th', part.header)}{rows}</table>"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 # Control characters, and those that reorder or break a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -20,10 +21,16 @@ def width(text: str) -> int:
     return wcswidth(text)
 
 
+def column_widths(rows: Sequence[Sequence[str]]) -> list[int]:
+    """The first row is the header. The last cell of a shorter row runs across the columns, and widens none."""
+    measured = (row if len(row) == len(rows[0]) else row[:-1] for row in rows)
+    return [max(map(width, column)) for column in zip_longest(*measured, fillvalue="")]
+
+
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:
-    """Columns lined up: the first few to the left, the figures to the right."""
+    """Columns lined up: the first few to the left, the figures to the right. A short row ends in a remark."""
     cells = [[printable(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    widths = column_widths(cells)
 
     def padded(index: int, cell: str) -> str:
         room = " " * (widths[index] - width(cell))
