@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from asreval.text import rule_data
 
 UNKNOWN = "und"
-_BUILT_IN = (UNKNOWN, "en", "zh")  # their rules are the same in every region
+_BUILT_IN = (UNKNOWN, "en", "zh", "yue")  # their rules are the same in every region
 _SCRIPT_AND_REGION = re.compile(r"(?:([a-z]{4})\b ?)?(?:([a-z]{2}|[0-9]{3})\b)?")
 
 
@@ -17,6 +17,8 @@ def language_tag(label: str | None) -> str:
     listed = [_listed().get(part, part) for part in parts]
     if not parts or {"en", "zh"} <= set(listed):
         return UNKNOWN
+    if listed[0] == "zh" and "cmn" not in parts and {"yue", "hk"} & set(listed):
+        return "yue"
     if listed[0] in _BUILT_IN:
         return listed[0]
     if len(parts[0]) > 3:
@@ -47,7 +49,7 @@ def _shortest(code: str) -> str:
 
 @cache
 def _listed() -> dict[str, str]:
-    return {name: code for code, names in rule_data.load("languages").items() for name in names}
+    return {name: code for code, names in rule_data.load("data/languages").items() for name in names}
 
 
 @cache

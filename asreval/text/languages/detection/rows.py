@@ -1,16 +1,15 @@
 """The language of one unlabelled row. Names, loanwords, fillers and pinyin are no sign of another language."""
 
 import re
-import tomllib
 import unicodedata
 from collections import Counter
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from asreval.text import rule_data
 from asreval.text.languages.codes import UNKNOWN, language_code
 
 _ENOUGH_TO_IDENTIFY = 4  # words
@@ -27,7 +26,7 @@ class _Lists(NamedTuple):
 
 @cache
 def _lists() -> _Lists:
-    data = tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))
+    data = rule_data.load("languages/detection/words")
     telling, shared = (
         {code: frozenset(words.split()) for code, words in data[table].items()} for table in ("telling", "shared")
     )
@@ -144,4 +143,4 @@ def _identified(text: str, guess: bool = False) -> str:
     import pycld2
 
     code = pycld2.detect(text, isPlainText=True, bestEffort=guess)[2][0][1]
-    return UNKNOWN if code in ("un", "en", "sco", "zh", "zh-Hant") else language_code(code)
+    return UNKNOWN if code.partition("-")[0] in ("un", "xx", "en", "sco", "zh") else language_code(code)

@@ -1,0 +1,147 @@
+"""Whole numbers in words, in every gender and case: from CLDR's rules, and from num2words where those fall short."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, lru_cache
+from typing import Literal
+
+from babel.core import get_global
+from unicode_rbnf import FormatOptions, RbnfEngine
+from unicode_rbnf.engine import RbnfError
+
+from asreval.text.languages.generic.rules import rules_for
+from asreval.text.languages.generic.writing import JOINT, Writing
+
+LONGEST_CARDINAL = 17  # digits
+_MOST_SPELLINGS = 300  # of one number; variants multiply
+_REMEMBERED = 20_000
+_SAMPLES = (*range(101), *range(200, 1000, 100), *(times * 10**power for power in range(3, 13) for times in (1, 2, 5)))
+
+Purpose = Literal["cardinal", "ordinal", "year"]
+
+
+class Numerals:
+    """Spellings are plain text (see `Writing`), the usual one first. With `usual_only` no others are worked out."""
+
+    def __init__(self, tag: str, usual_only: bool) -> None:
+        self._tag, self._usual_only = tag, usual_only
+        self._rules = rules_for(tag)
+        self._writing = Writing(self._rules)
+        self._engines = [_engine(name) for name in _rule_files(tag)]
+        self.spell = lru_cache(_REMEMBERED)(self._spell)
+        self.rule_sets, self.pieces = cache(self._rule_sets), cache(self._pieces)
+
+    def _spell(self, number: int | str, purpose: Purpose = "cardinal") -> tuple[str, ...]:
+        """Nothing where the language has no words for it. A decimal is given as a string."""
+        spelled = [_format(engine, name, number) for engine, name in self.rule_sets(purpose)]
+        wants_more = self._rules.num2words and not self._usual_only
+        if purpose != "year" and isinstance(number, int) and (wants_more or not spelled):
+            spelled.append(_num2words(number, self._tag, purpose))
+        plain = [self._writing.plain(text) for text in dict.fromkeys(spelled) if _is_words(text)]
+        if self._usual_only:
+            return tuple(plain)
+        if isinstance(number, int) and (100 <= number < 200 or 1000 <= number < 2000):
+            plain += self._without_leading_one(plain)
+        return varied(plain, self._rules.variants)
+
+    def _rule_sets(self, purpose: Purpose) -> list[tuple[RbnfEngine, str]]:
+        found = [
+            (engine, name)
+            for engine in self._engines
+            for name in sorted(engine.rulesets, key=lambda name: (name != "spellout-numbering", "plural" in name))
+            if not engine.rulesets[name].is_private and _purpose(name) == purpose
+        ]
+        return found[:1] if self._usual_only else found
+
+    def _without_leading_one(self, spellings: list[str]) -> list[str]:
+        """A hundred for one hundred."""
+        parts = (re.split(f"[ {JOINT}]", spelling, maxsplit=1) for spelling in spellings)
+        return [rest[0] for first, *rest in parts if rest and first in self.spell(1)]
+
+    def _pieces(self, purpose: Purpose) -> frozenset[str]:
+        """The words and parts of words of which numerals are made."""
+        spellings = {spelling for number in _SAMPLES for spelling in self.spell(number, purpose)}
+        splits = (self._writing.pieces, self._writing.tokens)
+        return frozenset(piece for spelling in spellings for split in splits for piece in split(spelling))
+
+    @cached_property
+    def point(self) -> tuple[str, ...]:
+        """The word for the decimal point, where decimals are read digit by digit."""
+        return self._around_seven("7.7", "{0}(.+){0}")
+
+    @cached_property
+    def minus(self) -> tuple[str, ...]:
+        return self._around_seven("-7", "(.+){0}")
+
+    def _around_seven(self, number: str, shape: str) -> tuple[str, ...]:
+        """The libraries have no table of these words, so they are cut out of a number that holds them."""
+        spellings = list(self.spell(number))
+        if not (self._usual_only and self._engines) and _is_words(
+            text := _num2words(float(number), self._tag, "cardinal")
+        ):
+            spellings.append(self._writing.plain(text))
+        patterns = [shape.format(re.escape(seven)) for seven in self.spell(7)]
+        matches = (re.fullmatch(pattern, spelling) for spelling in spellings for pattern in patterns)
+        return tuple(dict.fromkeys(word for match in matches if match and (word := match[1].strip(f" {JOINT}"))))
+
+    @cached_property
+    def ordinal_affixes(self) -> tuple[str, str]:
+        """What CLDR writes before and after the digits of an ordinal; a dot after them unless it says otherwise."""
+        names = _rule_files(self._tag.partition("-")[0])
+        written = _format(_engine(names[0]), "digits-ordinal", 7) if names else ""
+        before, _, after = (written or "7.").partition("7")
+        return before.strip(" \xa0\u200b"), after
+
+
+def varied(spellings: Iterable[str], variants: Sequence[tuple[str, str]]) -> tuple[str, ...]:
+    """The spellings, and what each variant makes of them and of the variants before it."""
+    found = dict.fromkeys(spellings)
+    for pattern, replacement in variants:
+        if len(found) < _MOST_SPELLINGS:
+            found |= dict.fromkeys([_compiled(pattern).sub(replacement, spelling) for spelling in found])
+    return tuple(found)
+
+
+_compiled = cache(re.compile)
+_engine = cache(RbnfEngine.for_language)
+
+
+def _rule_files(tag: str) -> list[str]:
+    """A region has its own rules or those that it inherits. With no region named, any region's count."""
+    language, locale = tag.partition("-")[0], tag.replace("-", "_")
+    known = sorted(name for name in RbnfEngine.get_supported_languages() if name.partition("_")[0] == language)
+    if tag == language:
+        return known
+    nearest = (locale, locale.rpartition("_")[0], get_global("parent_exceptions").get(locale), language)
+    return [name for name in nearest if name in known][:1]
+
+
+def _purpose(rule_set: str) -> Purpose | None:
+    if rule_set.startswith("digits") or "financial" in rule_set:
+        return None
+    return "ordinal" if "ordinal" in rule_set else "year" if "year" in rule_set else "cardinal"
+
+
+def _format(engine: RbnfEngine, rule_set: str, number: int | str) -> str:
+    try:
+        return engine.format_number(number, ruleset_names=[rule_set], options=FormatOptions.PRESERVE_SOFT_HYPENS).text
+    except (RbnfError, RecursionError):
+        return ""
+
+
+def _num2words(number: float, tag: str, purpose: Purpose) -> str:
+    from num2words import CONVERTER_CLASSES, num2words
+
+    # It would take a code that it lacks by its first two letters.
+    known = [code for code in (tag.replace("-", "_"), tag.partition("-")[0]) if code in CONVERTER_CLASSES]
+    try:
+        return num2words(number, lang=known[0], to=purpose) if known else ""
+    except Exception:  # Each of its languages fails in its own way.
+        return ""
+
+
+def _is_words(text: str) -> bool:
+    """Rules fall back on digits and signs where they run out of words."""
+    others = _compiled(r"[^\W\d]|[\s\xad\u200b-\u200d,'’-]").sub("", text)
+    return bool(text) and all(unicodedata.category(character)[0] == "M" for character in others)
