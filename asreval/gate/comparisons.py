@@ -12,7 +12,6 @@ from asreval.engines.frames import Engine, Frame, Outputs
 from asreval.engines.local.frame import LocalFrame
 from asreval.gate import changes, rules
 from asreval.gate.differences import UNITS, differences, sums_by_slice, unit_sums
-from asreval.gate.legacy import Gate, comparison_table, pair_with_baseline  # noqa: F401
 from asreval.gate.measures import MAE, OF_SPEAKERS, SPEAKER_SUMS, UNTIMED, WER, Measure
 from asreval.gate.pairs import LABELS, TIME_SUMS, Pairs, both_sides, counts, sides_of, with_same_references
 from asreval.metrics.columns import KEY, SLICE_KEY, sums_schema

@@ -62,7 +62,9 @@ class Rescoring:
         """`side`, with its hypotheses scored against these references."""
         places = to_arrow(np.arange(len(side))).cast(pa.string())
         manifest = _columns(references, ("dataset", "system", "lang", *_SEGMENT * self.plan.speakers))
-        manifest |= {"utt_id": places, "ref": _marked(references["ref"]), "hyp": _marked(side["hyp"])}
+        may_hedge = self.plan.profile.name == "none"  # only sclite's rules let a hypothesis offer alternatives
+        hyp = _marked(side["hyp"]) if may_hedge else side["hyp"]
+        manifest |= {"utt_id": places, "ref": _marked(references["ref"]), "hyp": hyp}
         if is_timed.any():
             manifest |= {"ref_words": _words(references, "ref", is_timed), "hyp_words": _words(side, "hyp", is_timed)}
         if self.plan.speakers:

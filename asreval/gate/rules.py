@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from asreval.gate.measures import ERROR_RATES, MAE, UNTIMED, WER, Measure, Ratios
 from asreval.metrics.columns import SLICE_KEY, sums_schema
@@ -136,7 +137,7 @@ class Rise:
 
 def rises(charges: pa.Table, measure: Measure) -> Iterator[Rise]:
     """Less the slices that hold all of a system's rows, and so repeat its overall figure."""
-    rows = [row for row in charges.to_pylist() if row["measure"] == measure.name]
+    rows = charges.filter(pc.equal(charges["measure"], measure.name)).to_pylist()
     overall = {row["system"]: [row[name] for name in Ratios._fields] for row in rows if row["slice"] == ALL}
     for row in sorted(rows, key=lambda row: (row["system"], row["slice"] != ALL)):
         sums = [row[name] for name in Ratios._fields]

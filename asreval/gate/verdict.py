@@ -11,7 +11,8 @@ import pyarrow as pa
 from asreval.gate.comparisons import Comparison
 from asreval.gate.measures import MAE
 from asreval.gate.rules import Check, Gate, Rise, rises
-from asreval.metrics.slicing import ALL
+from asreval.metrics.slicing import ALL, is_overall
+from asreval.support.arrays import to_arrow
 from asreval.tables.schemas import SCHEMAS
 
 _MOST_SLICES = 5  # for each system
@@ -80,29 +81,22 @@ def _largest_shares(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(telling, key=lambda row: -row["share"])[:_MOST_SLICES]
 
 
-def overall_totals(comparison: Comparison) -> dict[str, dict[str, Any]]:
-    return {row["system"]: row for row in comparison.totals.to_pylist() if row["slice"] == ALL}
-
-
-def has_enough(totals: Mapping[str, Mapping[str, int]], summary: pa.Table) -> set[str]:
-    """The systems of which at least half of the reference tokens were compared."""
-    rows = summary.select(["system", "ref_tokens"]).to_pylist()
-    compared = [(row, totals[row["system"]]) for row in rows if row["system"] in totals]
-    return {
-        row["system"] for row, total in compared if total["utterances"] and 2 * total["ref_tokens"] >= row["ref_tokens"]
-    }
+def _overall_totals(totals: pa.Table) -> dict[str, dict[str, Any]]:
+    return {row["system"]: row for row in totals.filter(to_arrow(is_overall(totals))).to_pylist()}
 
 
 def judge(comparison: Comparison, gate: Gate, summary: pa.Table, systems: Iterable[str]) -> Iterator[Check]:
     """`systems` are those that were to be compared."""
     if not gate.is_set:
         return
-    totals = overall_totals(comparison)
-    enough, timed = has_enough(totals, summary), {rise.system for rise in rises(comparison.charges, MAE)}
+    totals = _overall_totals(comparison.totals)
+    tokens = dict(zip(summary["system"].to_pylist(), summary["ref_tokens"].to_pylist(), strict=True))
+    timed = {rise.system for rise in rises(comparison.charges, MAE)}
     for system in systems:
         total = totals.get(system, {})
+        is_enough = total.get("utterances") and 2 * total["ref_tokens"] >= tokens[system]
         too_little = f"{system}: under half of its reference tokens can be compared with the baseline's"
-        yield Check(system, "enough to judge", None if system in enough else too_little)
+        yield Check(system, "enough to judge", None if is_enough else too_little)
         if gate.max_timing_regression is None:
             continue
         if untimeable := total.get("untimeable"):
@@ -114,7 +108,7 @@ def judge(comparison: Comparison, gate: Gate, summary: pa.Table, systems: Iterab
 
 def row_notes(comparison: Comparison, summary: pa.Table, edited: str) -> Iterator[str]:
     """What became of the rows that could not be compared as they were. `edited` says so of differing references."""
-    totals = overall_totals(comparison)
+    totals = _overall_totals(comparison.totals)
     for row in summary.select(["system", "utterances"]).to_pylist():
         if not (total := totals.get(row["system"])):
             continue

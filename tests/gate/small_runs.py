@@ -1,9 +1,12 @@
 """Small runs for the gate to judge: 60 timed rows of ten words, in two datasets."""
 
+from pathlib import Path
+
 import pyarrow as pa
 
 import asreval
 
+RELEASED = Path(__file__).parent / "data" / "0.1.0"  # the demo, as that version scored it
 WORDS = ["pear", "quince", "rice", "salt", "tea", "urn", "vine", "wax", "yam", "zinc"]
 
 

@@ -148,3 +148,9 @@ def test_spark_gives_the_same(out, spark):
     local, on_spark = (asreval.compare(out, engine=engine, **limits) for engine in ("local", "spark"))
     assert repr(local) == repr(on_spark) and local.failures
     assert all(local.table(name).equals(on_spark.table(name)) for name in ("comparisons", "changes", "worst"))
+
+
+def test_leaving_out_the_old_rows_does_not_escape_the_drift_limit(out):
+    night(out, "tuesday", rows=range(100))
+    night(out, "wednesday", rows=range(55, 100))
+    assert any("its best, in monday" in failure for failure in asreval.compare(out, max_drift=0.01).failures)

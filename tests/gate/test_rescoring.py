@@ -1,11 +1,10 @@
 """Neither a reference fix nor other rules block or blind the gate."""
 
 import shutil
-from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from gate.small_runs import night, text, timed, usual
+from gate.small_runs import RELEASED, night, text, timed, usual
 from runs import DEMO
 
 import asreval
@@ -14,7 +13,6 @@ from asreval.support.storage import locate
 from asreval.tables.store import list_runs
 
 LIMITS = {"max_regression": 0.002, "max_timing_regression": 10}
-RELEASED = Path(__file__).parent / "data" / "0.1.0"  # the demo, as that version scored it
 
 
 def overall(result, *names):
