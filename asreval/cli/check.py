@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from asreval.cli.arguments import READING, add_settings, settings_from
 from asreval.engines.local.engine import LocalEngine
@@ -34,12 +33,8 @@ def main(arguments: Namespace) -> int:
 
 def _lines(batch: pa.RecordBatch) -> Iterator[tuple[str, str, str, str]]:
     rows = Rows(batch)
-    ids, languages, texts = rows.label("utt_id").to_pylist(), rows.languages, rows.text("ref")[0]
-    usable = is_valid(texts)
-    if "ref_words" in rows:
-        words = rows.words("ref", 1.0)
-        texts, usable = pc.coalesce(texts, words.joined()[0]), usable | words.given
-    for row in (~usable).nonzero()[0].tolist():
+    ids, languages, texts = rows.label("utt_id").to_pylist(), rows.languages, rows.transcripts("ref")
+    for row in (~is_valid(texts)).nonzero()[0].tolist():
         yield (ids[row], "text", "", "the reference is null or not UTF-8; write what was said, or nothing for silence")
     for language in np.unique(languages).tolist():
         members = (languages == language).nonzero()[0]

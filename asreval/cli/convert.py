@@ -4,14 +4,15 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from asreval.cli.arguments import READING, add_settings, settings_from
-from asreval.engines.local.engine import LocalEngine, LocalFrame
+from asreval.engines.local.engine import LocalEngine
+from asreval.engines.local.operations import selected
 from asreval.inputs.readers.reading import with_notes
 from asreval.inputs.roles import Side, find_roles
-from asreval.metrics.rows import VARIANT
+from asreval.inputs.segments import segment_ids
+from asreval.metrics.rows import Rows, slice_column
 from asreval.run.manifest import build_manifest
 from asreval.run.settings import Settings
 from asreval.run.sources import open_input
@@ -27,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", metavar="FILE", help="the Parquet file to write")
     parser.add_argument("--side", choices=("ref", "hyp"), help="name the text of a one-sided input so, not `text`")
     parser.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
-    add_settings(parser, ("ref", "hyp", *READING))
+    add_settings(parser, ("ref", "hyp", "profile", *READING))
 
 
 def main(arguments: Namespace) -> int:
@@ -66,23 +67,22 @@ def _single(path: str, settings: Settings, only: Side | None) -> pa.Table:
             roles = find_roles(table.schema, "paired", settings.column, path)
         except AsrevalError:  # one side alone, which may serve as either
             roles = {{side: "text", f"{side}_words": "words"}.get(role, role): path for role, path in roles.items()}
+    if "audio" not in settings.column and roles.get("audio") != roles.get("utt_id"):
+        roles.pop("audio", None)  # the column may hold more than the path
     others = {name: (name,) for name in table.schema.names if (name,) not in roles.values() and name not in roles}
-    converted = LocalFrame(table).select(roles | others).table.replace_schema_metadata(table.schema.metadata)
-    if "duration" in roles:
-        durations = as_floats(converted["duration"].combine_chunks())
-        converted = converted.set_column(converted.schema.get_field_index("duration"), "duration", durations)
-    return with_notes(converted, columns={})
+    converted = selected(table, roles | others)
+    for role in roles.keys() & {"start", "end", "duration"}:
+        seconds = as_floats(converted[role].combine_chunks())
+        converted = converted.set_column(converted.schema.get_field_index(role), role, seconds)
+    if "utt_id" not in roles and roles.keys() >= {"recording", "start", "end"} and not converted["start"].null_count:
+        converted = converted.add_column(0, "utt_id", segment_ids(path, "", Rows(converted)))
+    return with_notes(converted.replace_schema_metadata(table.schema.metadata), columns={}, ignored=[])
 
 
 def _paired(settings: Settings) -> pa.Table:
     schema = open_input(LocalEngine(), settings.ref, "ref", settings.read_options).shards[0].schema
     carried = [role for role in _CARRIED if role in find_roles(schema, "ref", settings.column, settings.ref)]
-    manifest = build_manifest(LocalEngine(), replace(settings, by=(tuple(carried),), cluster_by="utt_id"))
-    table, names = manifest.frame.collect(), {f"by{index}": role for index, role in enumerate(carried)}
-    variants: dict[str, list[pa.ChunkedArray]] = {}
-    for name, column in zip(table.schema.names, table.columns, strict=True):
-        role = name.partition(VARIANT)[0]
-        if role not in ("has_ref", "cluster") and (column.null_count < len(column) or role in ("ref", "hyp")):
-            variants.setdefault(names.get(role, role), []).append(column)
-    merged = [pc.coalesce(*(column.cast(columns[0].type) for column in columns)) for columns in variants.values()]
-    return pa.Table.from_arrays(merged, list(variants))
+    table = build_manifest(LocalEngine(), replace(settings, by=(tuple(carried),), cluster_by="utt_id")).frame.collect()
+    table = table.rename_columns({slice_column(role): role for role in carried})
+    filled = [name for name in table.schema.names if table[name].null_count < len(table) or name in ("ref", "hyp")]
+    return table.select([name for name in filled if name not in ("has_ref", "cluster")])

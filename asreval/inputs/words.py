@@ -1,20 +1,16 @@
 """The one parser of timed words, for the many shapes in which tools write them."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from asreval.metrics.rows import TIMED_WORDS
 from asreval.support.arrays import Array, is_valid, offsets_of, text_array, to_arrow, to_numpy
 from asreval.support.values import as_floats, as_text, filled, rescaled
-
-Word = tuple[str, float | None, float | None]
-WORD = pa.struct([("word", pa.string()), ("start", pa.float64()), ("end", pa.float64())])
-WORDS = pa.list_(WORD)
-TIMED_WORDS = pa.list_(pa.struct([*WORD, pa.field("speaker", pa.string())]))
 
 # What each part of a word may be called, in any letter case. The first name that holds a value wins.
 _TEXT = ("word", "text", "symbol", "token")
@@ -44,6 +40,12 @@ def holds_words(kind: pa.DataType) -> bool:
         return is_list(kind) and not pa.types.is_nested(kind.value_type)
     names = {field.name.lower() for field in kind.value_type}
     return bool(names & set(_TEXT)) and bool(names & {*_START, *_END, _BOTH_EDGES} or names <= _KNOWN)
+
+
+def may_name_speakers(kind: pa.DataType) -> bool:
+    return is_list(kind) and any(
+        kind.value_type.field(i).name.lower() in _SPEAKER for i in range(kind.value_type.num_fields)
+    )
 
 
 def timed_words(lists: pa.Array, per_second: float = 1) -> pa.Array:
@@ -130,8 +132,7 @@ def _parsed(items: list[Any]) -> tuple[list[pa.Array], Array]:
     layouts = dict.fromkeys(map(tuple, objects))
     for key in dict.fromkeys(chain.from_iterable(layouts)):
         if (name := str(key).lower()) in _KNOWN:
-            others = columns.get(name) or [None] * len(objects)
-            columns[name] = [item.get(key, other) for item, other in zip(objects, others, strict=True)]
+            columns[name] = list(map(dict.get, objects, repeat(key), columns.get(name, repeat(None))))
     fields = {name: (_pairs if name == _BOTH_EDGES else _spelled)(values) for name, values in columns.items()}
     parts = _parts(fields, len(items))
     faulty = np.isnan(to_numpy(parts[1], np.float64) + to_numpy(parts[2], np.float64))
@@ -147,74 +148,13 @@ def _as_object(item: Any) -> dict[str, Any]:
 
 
 def _spelled(values: list[Any]) -> pa.Array:
-    return text_array([None if value is None else str(value) for value in values])
+    try:
+        return pa.array(values, pa.string())
+    except (pa.ArrowTypeError, UnicodeError):
+        return text_array([None if value is None else str(value) for value in values])
 
 
 def _pairs(values: list[Any]) -> pa.Array:
     pairs = [value if isinstance(value, list | tuple) and len(value) == 2 else (None, None) for value in values]
     offsets = to_arrow(2 * np.arange(len(pairs) + 1, dtype=np.int32))
     return pa.ListArray.from_arrays(offsets, _spelled(list(chain.from_iterable(pairs))))
-
-
-_TEXT_KEYS = ("word", "text", "symbol", "token")
-_START_KEYS = ("start", "start_time", "starttime", "start_s", "begin")
-_END_KEYS = ("end", "end_time", "endtime", "end_s")
-_NO_TIME = ("", "na", "n/a", "none", "null")
-
-
-def to_word(item: Any) -> Word:
-    """One item of a list of words. Raises ValueError for what is none."""
-    if isinstance(item, dict):
-        return _from_object(item)
-    if isinstance(item, str):
-        return item, None, None
-    if isinstance(item, list | tuple) and len(item) == 3:
-        try:
-            return str(item[0]), seconds(item[1]), seconds(item[2])
-        except ValueError:
-            return str(item[2]), seconds(item[0]), seconds(item[1])
-    raise ValueError(f"{item!r} is not a word with a start and an end")
-
-
-def _from_object(item: dict[str, Any]) -> Word:
-    if "word" in item and "start" in item and "end" in item:
-        return str(item["word"] or ""), seconds(item["start"]), seconds(item["end"])
-    item = {str(key).lower(): value for key, value in item.items()}
-    text_key = next((key for key in _TEXT_KEYS if key in item), None)
-    if text_key is None:
-        raise ValueError(f"an item has no 'word' or 'text', only {', '.join(item) or 'empty braces'}")
-    start, end = _edge(item, _START_KEYS, "start_ms"), _edge(item, _END_KEYS, "end_ms")
-    if isinstance(pair := item.get("timestamp"), list | tuple) and len(pair) == 2:
-        start, end = seconds(pair[0]), seconds(pair[1])
-    if end is None and start is not None and (duration := seconds(item.get("duration"))) is not None:
-        end = round(start + duration, 9)
-    return str(item[text_key] or ""), start, end
-
-
-def _edge(item: dict[str, Any], keys: tuple[str, ...], milliseconds_key: str) -> float | None:
-    for key in keys:
-        if key in item:
-            return seconds(item[key])
-    return from_milliseconds(item.get(milliseconds_key))
-
-
-def from_milliseconds(value: Any) -> float | None:
-    time = seconds(value)
-    return None if time is None else time / 1000
-
-
-def seconds(value: Any) -> float | None:
-    """A time given as a number, or as text such as `1.5`, `1.500s` or `00:00:01,500`."""
-    if value is None:
-        return None
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        text = str(value).strip().lower()
-    if text in _NO_TIME:
-        return None
-    try:
-        parts = text.replace(",", ".").split(":") if ":" in text else [text.removesuffix("s")]
-        return sum(float(part) * 60**place for place, part in enumerate(reversed(parts)))
-    except ValueError:
-        raise ValueError(f"{value!r} is not a time in seconds") from None

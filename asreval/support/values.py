@@ -82,3 +82,18 @@ def as_text(array: pa.Array) -> pa.Array:
         # A slice of a large array can lie beyond the reach of small offsets.
         array = pa.concat_arrays([array]) if array.buffers()[2] and array.buffers()[2].size >= 2**31 else array
     return array if array.type == pa.string() else array.cast(pa.string())
+
+
+def is_true(flags: pa.Array) -> Array:
+    """False for null."""
+    return to_numpy(flags.cast(pa.int8()), np.int8) > 0
+
+
+def codes(labels: pa.Array) -> Array:
+    """A number for each distinct label, null included."""
+    return to_numpy(labels.dictionary_encode(null_encoding="encode").indices, np.int32)
+
+
+def ranks(labels: pa.Array) -> Array:
+    """Numbers that sort as the labels do."""
+    return to_numpy(pc.rank(labels, tiebreaker="min"), np.uint64)

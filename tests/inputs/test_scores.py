@@ -7,10 +7,9 @@ import subprocess
 import openpyxl
 import pandas as pd
 import pytest
-from reading import load, write
+from reading import write
 
 import asreval
-from asreval.inputs import match_sides
 
 REFS = {"utt_01": "the cat sat", "utt_02": "NA 007 null", "utt_03": "good morning"}
 HYPS = {"utt_01": "the bat sat down", "utt_02": "NA 7 null", "utt_03": "morning"}
@@ -91,5 +90,4 @@ def test_words_centred_on_a_boundary_go_where_sclite_puts_them(tmp_path):
     ctm = write(tmp_path, "a.ctm", "".join(f"r A {edge + 1.27:.2f} 0.20 w\n" for edge in edges))
     command = ["sctk", "sclite", "-r", stm, "stm", "-h", ctm, "ctm", "-o", "sgml", "stdout"]
     expected = [path.count('"w"') for path in subprocess.check_output(command, text=True).split("<PATH")[1:]]
-    _, hyp = match_sides(load(stm), load(ctm, "hyp"))
-    assert [len(words) for words in hyp["hyp_words"]] == expected
+    assert evaluate(stm, ctm).utterances.sort_values("utt_id")["hyp_tokens"].tolist() == expected

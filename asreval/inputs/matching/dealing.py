@@ -1,0 +1,147 @@
+"""Deal out each recording's hypothesis among the segments of its reference."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from asreval.align.scorer import family_of, scorer_for
+from asreval.inputs.matching.anchors import NOBODY
+from asreval.inputs.matching.placing import Segments, by_clock, by_text
+from asreval.inputs.matching.spoken import Spoken, spoken_words
+from asreval.inputs.segments import GROUP, is_ignored, recordings_of
+from asreval.inputs.transcripts import columns_of, table_of
+from asreval.metrics.rows import Rows
+from asreval.support.arrays import Array, null_unless, offsets_of, ranges, to_arrow
+from asreval.support.errors import AsrevalError
+from asreval.support.values import filled, is_true, ranks
+from asreval.text.alternatives import BEGIN, END
+from asreval.text.languages.codes import language_code
+from asreval.text.profiles import Profile
+
+_LONGEST_WORD = 20.0  # seconds; where most words seem longer, the times are in another unit
+_RELATIVE_SLACK = 1.0  # seconds
+
+Track = tuple[list[int], list[int]]  # rows of the reference, and the rows of the hypothesis that go with them
+
+
+@dataclass(frozen=True)
+class Dealer:
+    """Takes whole recordings, with the rows of both sides, and gives manifest rows.
+
+    Those are the reference's scored segments with their words, and any hypothesis that has no reference.
+    """
+
+    schema: pa.Schema
+    keys: tuple[str, ...]  # of a recording
+    hyp_columns: frozenset[str]  # what a segment inherits from the hypothesis, such as a column to slice by
+    profile: Profile
+    lang: str | None
+
+    def __call__(self, batch: pa.RecordBatch) -> Iterator[pa.Table]:
+        batch = _in_order(batch, self.keys)
+        rows = Rows(batch)
+        is_ref, recording = rows.present("has_ref"), recordings_of(rows, self.keys)
+        words = spoken_words(rows, rows.numbers("hyp_start"), rows.numbers("hyp_end"))
+        order = _order(words, recording)
+        texts = filled(rows.transcripts("ref"))
+        segments = Segments(texts, rows.numbers("start"), rows.numbers("end"), is_ignored(texts))
+
+        owners, donors = words.row.copy(), np.where(is_ref, NOBODY, np.arange(rows.size))
+        kept = ~segments.ignored
+        counts = np.bincount(words.row, minlength=rows.size)
+        firsts = offsets_of(counts)
+        for said, heard in _tracks(rows, recording, is_ref):
+            members = ranges(firsts[heard], counts[heard])
+            members = members[order[members].argsort()]
+            owners[members] = np.take(said, self._places(rows, segments, np.array(said), heard[0], words.take(members)))
+            donors[said], kept[heard] = heard[0], False
+
+        # A hypothesis can mark a stretch as ignored too, and then says nothing.
+        dealt = (~is_ignored(rows.text("hyp")[0])[words.row]).nonzero()[0]
+        dealt = dealt[np.lexsort((order[dealt], owners[dealt]))]
+        words, order, owners = words.take(dealt), order[dealt], owners[dealt]
+        found = words.as_rows(owners, rows.size)
+        found |= {"spoken": words.as_spoken(order, owners, rows.size)} if "spoken" in self.schema.names else {}
+        columns = columns_of(batch)
+        columns |= {name: columns[name].take(to_arrow(donors, donors != NOBODY)) for name in self.hyp_columns}
+        columns |= {name: null_unless(is_ref & (donors != NOBODY), values) for name, values in found.items()}
+        yield table_of(columns, self.schema).filter(to_arrow(kept))
+
+    def _places(self, rows: Rows, every: Segments, said: Array, first_heard: int, words: Spoken) -> Array:
+        """Each word's segment, as a place in `said`."""
+        if len(said) == 1 or not len(words) or every.ignored[said].all():
+            return np.zeros(len(words), int)
+        segments = Segments(every.texts.take(to_arrow(said)), every.start[said], every.end[said], every.ignored[said])
+        _require_seconds(rows.label("recording")[first_heard].as_py(), segments, words)
+        is_stm = rows.label("channel")[said[0]].is_valid and not np.isnan(segments.end).any()
+        is_ctm = rows.label("hyp_channel")[first_heard].is_valid and not rows.present("hyp_start")[first_heard]
+        if self.profile.name == "none" and is_stm and is_ctm and not np.isnan(words.middle).any():
+            places = by_clock(segments, words)
+        else:
+            language = language_code(rows.label("lang")[said[0]].as_py() or self.lang)
+            places = by_text(segments, words, scorer_for(self.profile, family_of(language)), language)
+        begins, ends = (is_true(pc.starts_with(words.text, marker)).nonzero()[0] for marker in (BEGIN, END))
+        for first, last in zip(begins, ends, strict=False):  # alternatives move as one
+            places[first : last + 1] = places[first + 1 : last].max(initial=0)
+        return places
+
+
+def with_spoken(schema: pa.Schema, batch: pa.RecordBatch) -> Iterator[pa.Table]:
+    """Whole recordings whose rows already hold their own hypotheses, with the words of those as `spoken`."""
+    batch = _in_order(batch)
+    rows = Rows(batch)
+    is_timed = ~np.isnan(rows.numbers("hyp_start") + rows.numbers("hyp_end"))
+    start, end = (np.where(is_timed, rows.numbers(f"hyp_{edge}"), rows.numbers(edge)) for edge in ("start", "end"))
+    words = spoken_words(rows, start, end)
+    before_its_row = words.middle < (start - _RELATIVE_SLACK)[words.row]
+    if (before_its_row & (words.middle <= (end - start + _RELATIVE_SLACK)[words.row])).sum() > len(words) / 2:
+        raise AsrevalError(
+            "the hypothesis's word times seem to count from each segment's start, and --speakers needs them to count "
+            "from the recording's. Name the column with each segment's start in --hyp-offset COLUMN"
+        )
+    columns = columns_of(batch)
+    spoken = words.as_spoken(_order(words, recordings_of(rows)), words.row, rows.size)
+    columns["spoken"] = null_unless(rows.present("hyp") | rows.present("hyp_words"), spoken)
+    yield table_of(columns, schema)
+
+
+def _in_order(batch: pa.RecordBatch, keys: tuple[str, ...] = GROUP) -> pa.RecordBatch:
+    """Each recording's rows by time, then as they were written. Engines hand them over in any order."""
+    rows = Rows(batch)
+    by_time = [rows.numbers(name) for name in ("hyp_position", "position", "hyp_start", "start")]
+    return batch.take(to_arrow(np.lexsort((ranks(rows.label("utt_id")), *by_time, recordings_of(rows, keys)))))
+
+
+def _order(words: Spoken, recording_of_row: Array) -> Array:
+    """Each word's place in its recording's hypothesis."""
+    recording = recording_of_row[words.row]
+    order = np.empty(len(words), np.int64)
+    order[np.lexsort((words.turn_times(), recording))] = np.arange(len(words))
+    return order - recording.searchsorted(recording)
+
+
+def _tracks(rows: Rows, recording: Array, is_ref: Array) -> Iterator[Track]:
+    """Channels go by name. Where no name is shared and either side has just one, they are all one track."""
+    channels = pc.utf8_lower(filled(pc.coalesce(rows.label("channel"), rows.label("hyp_channel")))).to_pylist()
+    recordings: dict[int, tuple[dict[str, list[int]], dict[str, list[int]]]] = defaultdict(lambda: ({}, {}))
+    for row in rows.present("recording").nonzero()[0].tolist():
+        recordings[recording[row]][0 if is_ref[row] else 1].setdefault(channels[row], []).append(row)
+    for said, heard in recordings.values():
+        if shared := [channel for channel in said if channel in heard]:
+            yield from ((said[channel], heard[channel]) for channel in shared)
+        elif said and heard and (len(said) == 1 or list(heard) == [""]):
+            yield sorted(chain(*said.values())), sorted(chain(*heard.values()))
+
+
+def _require_seconds(recording: str, segments: Segments, words: Spoken) -> None:
+    too_long = np.maximum(words.end - words.start, np.abs(np.diff(words.start, prepend=words.start[0]))) > _LONGEST_WORD
+    if too_long.mean() > 0.5 and words.end.max() > 10 * segments.end.max():
+        raise AsrevalError(
+            f"recording {recording!r}: the hypothesis's times look like milliseconds, not seconds. "
+            "Give the unit with --hyp-time-unit ms"
+        )

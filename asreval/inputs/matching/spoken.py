@@ -1,0 +1,162 @@
+"""A hypothesis as single words, each with a time and a speaker, and those words as rows again."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from asreval.inputs.matching.anchors import NOBODY, nearest_marked
+from asreval.inputs.words import listed
+from asreval.metrics.rows import SPOKEN, Rows
+from asreval.support.arrays import (
+    Array,
+    bytes_of,
+    null_unless,
+    offsets_of,
+    run_starts,
+    slices_of,
+    strings,
+    to_arrow,
+    to_numpy,
+)
+from asreval.support.values import filled, valid_utf8
+
+# Scripts without spaces are dealt out by the character, with the punctuation that closes it.
+_UNSPACED = r"([\p{Han}\p{Hiragana}\p{Katakana}][\p{Po}\p{Pe}\p{Pf}]*)"
+_CUT = "\ufdd3"  # a noncharacter
+
+
+@dataclass
+class Spoken:
+    """An item is what the hypothesis gave times to: a word, a chunk or a cue. Times are NaN where none is known."""
+
+    text: pa.Array
+    speaker: pa.Array
+    spaced: Array  # whether a space stands before the word
+    row: Array
+    item: Array  # NOBODY for the words of a row's plain text
+    item_start: pa.Array
+    item_end: pa.Array
+    span: Array  # the same for words that share the time of one item or row, by their characters
+    start: Array
+    end: Array
+    middle: Array
+    earliest: Array  # the bounds of when a word can have been said
+    latest: Array
+    place: Array  # among the words of all rows, as they were written
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def take(self, indices: Array) -> "Spoken":
+        columns = (getattr(self, column.name) for column in fields(self))
+        return Spoken(*(c[indices] if isinstance(c, np.ndarray) else c.take(to_arrow(indices)) for c in columns))
+
+    def turn_times(self) -> Array:
+        """What to sort words by: the start of their span. A row's own order always holds."""
+        times = np.nan_to_num(np.where(self.earliest < self.latest, self.earliest, self.start))
+        values, ranks = np.unique(times, return_inverse=True)
+        lift = self.row * len(values)
+        return values[np.maximum.accumulate(ranks + lift) - lift]
+
+    def with_spaces(self, first_too: Array | None = None) -> pa.Array:
+        """Each word with the space that belongs before it. Words that were not neighbours get one."""
+        spaced = self.spaced | run_starts(self.place - np.arange(len(self)))
+        spaces = slices_of(b" " * len(self), offsets_of(spaced if first_too is None else spaced & ~first_too))
+        return pc.binary_join_element_wise(spaces, self.text, strings([""])[0])
+
+    def as_rows(self, owners: Array, size: int) -> dict[str, pa.Array]:
+        """The text and the timed words of `size` rows. `owners` is sorted, and holds each word's row."""
+        texts = self.with_spaces(run_starts(owners))
+        counts = np.bincount(owners, minlength=size)
+        first = run_starts(owners, self.item).nonzero()[0]
+        starts, ends, speakers = (part.take(to_arrow(first)) for part in (self.item_start, self.item_end, self.speaker))
+        parts = [_joined(texts, np.append(first, len(self))), starts, ends, speakers]
+        has_items = np.bincount(owners[self.item != NOBODY], minlength=size) > 0
+        items = listed(parts, np.bincount(owners[first], minlength=size), np.ones(size, bool))
+        return {"hyp": _joined(texts, offsets_of(counts)), "hyp_words": null_unless(has_items | (counts == 0), items)}
+
+    def as_spoken(self, order: Array, owners: Array, size: int) -> pa.Array:
+        start, end = (to_arrow(times, ~np.isnan(times)) for times in (self.start, self.end))
+        parts = [self.text, start, end, self.speaker, to_arrow(order)]
+        return listed(parts, np.bincount(owners, minlength=size), np.ones(size, bool), SPOKEN)
+
+
+def _joined(texts: pa.Array, offsets: Array) -> pa.Array:
+    return pc.binary_join(pa.LargeListArray.from_arrays(to_arrow(offsets), texts), strings([""])[0])
+
+
+def spoken_words(rows: Rows, row_start: Array, row_end: Array) -> Spoken:
+    """The words of each row's hypothesis, row after row."""
+    texts, starts, ends, speakers, item_row, is_item = _items(rows)
+    text, item, spaced = _split(texts, item_row)
+    row = item_row[item]
+    start = to_numpy(starts, np.float64, np.nan)
+    end = np.fmax(to_numpy(ends, np.float64, np.nan), start)
+    is_timed = np.isfinite(start + end)
+    # An item without times takes those of the one before it. Where a row has none at all, its words share the row's.
+    lender = nearest_marked(is_timed, item_row)
+    in_items = (lender != NOBODY)[item]
+    edge = np.where(lender < np.arange(len(lender)), end[lender], start[lender])
+    opens = np.where(in_items, np.where(is_timed, start, edge)[item], row_start[row])
+    closes = np.where(in_items, np.where(is_timed, end, edge)[item], row_end[row])
+    span = run_starts(row, np.where(in_items, item, NOBODY)).cumsum() - 1
+
+    letters = to_numpy(pc.utf8_length(text), np.int32).astype(np.int64)
+    passed, totals = letters.cumsum(), np.bincount(span, letters)
+    passed -= offsets_of(totals.astype(np.int64))[span]
+    length, is_shared = np.round(closes - opens, 9), ~in_items | (letters < totals[span])
+    start, end = (opens + length * (share / totals[span]) for share in (passed - letters, passed))
+    middle = np.where(is_shared, (start + end) / 2, opens + length / 2)
+    index = to_arrow(item)
+    return Spoken(
+        text=text,
+        speaker=pc.coalesce(speakers.take(index), rows.label("hyp_speaker").take(to_arrow(row))),
+        spaced=spaced,
+        row=row,
+        item=np.where(is_item[item], item, NOBODY),
+        item_start=null_unless(is_item[item], starts.take(index)),
+        item_end=null_unless(is_item[item], ends.take(index)),
+        span=span,
+        start=start,
+        end=end,
+        middle=middle,
+        earliest=np.where(is_shared, opens, middle),
+        latest=np.where(is_shared, closes, middle),
+        place=np.arange(len(row)),
+    )
+
+
+def _items(rows: Rows) -> tuple[pa.Array, pa.Array, pa.Array, pa.Array, Array, Array]:
+    """Each row's words, or else its cues, or else its text as one item; their rows; and which are words."""
+    size, text = rows.size, rows.text("hyp")[0]
+    nothing = pa.nulls(size, pa.float64())
+    lists = listed([text, nothing, nothing, pa.nulls(size, pa.string())], np.ones(size, int), np.ones(size, bool))
+    for name in ("hyp_cues", "hyp_words"):
+        given = rows.column(name, lists.type)
+        has_items = to_numpy(given.value_lengths(), np.int32) > 0
+        lists = pc.if_else(to_arrow(has_items), given, lists) if has_items.any() else lists
+    texts, starts, ends, speakers = lists.flatten().flatten()
+    item_row = np.arange(size).repeat(to_numpy(lists.value_lengths(), np.int32))
+    return filled(valid_utf8(texts)[0]), starts, ends, speakers, item_row, has_items[item_row]
+
+
+def _split(texts: pa.Array, item_row: Array) -> tuple[pa.Array, Array, Array]:
+    """The words in the items, the item of each, and whether a space stands before it."""
+    # Where a row's items carry their own leading spaces, one without continues the last.
+    is_led = to_numpy(pc.starts_with(texts, " ").cast(pa.int8()), np.int8) > 0
+    continues = ~is_led & (np.bincount(item_row, is_led) > 0)[item_row] & ~run_starts(item_row)
+    words, item = _flat(pc.utf8_split_whitespace(texts))
+    spaced = ~(run_starts(item) & continues[item])
+    if len(words) and bytes_of(words).max() >= 0xE3:  # the first byte of those scripts
+        words, whole = _flat(pc.split_pattern(pc.replace_substring_regex(words, _UNSPACED, rf"{_CUT}\1{_CUT}"), _CUT))
+        item, spaced = item[whole], spaced[whole] & run_starts(whole)
+    return words, item, spaced
+
+
+def _flat(lists: pa.Array) -> tuple[pa.Array, Array]:
+    """The strings in the lists that are not empty, and the list that each is in."""
+    texts = lists.flatten()
+    kept = to_numpy(pc.binary_length(texts), np.int32) > 0
+    return texts.filter(to_arrow(kept)), np.arange(len(lists)).repeat(to_numpy(lists.value_lengths(), np.int32))[kept]
