@@ -1,5 +1,6 @@
 """Whole numbers in words, in every gender and case: from CLDR's rules, and from num2words where those fall short."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -30,11 +31,13 @@ class Numerals:
         self._writing = Writing(self._rules)
         self._engines = [_engine(name) for name in _rule_files(tag)]
         self.spell = lru_cache(_REMEMBERED)(self._spell)
-        self.rule_sets, self.pieces = cache(self._rule_sets), cache(self._pieces)
+        self.pieces = cache(self._find_pieces)
+        self._rule_sets, self._limit = cache(self._find_rule_sets), cache(self._find_limit)
 
     def _spell(self, number: int | str, purpose: Purpose = "cardinal") -> tuple[str, ...]:
         """Nothing where the language has no words for it. A decimal is given as a string."""
-        spelled = [_format(engine, name, number) for engine, name in self.rule_sets(purpose)]
+        is_sound = abs(float(number)) < self._limit(purpose)
+        spelled = [_format(engine, name, number) for engine, name in self._rule_sets(purpose) if is_sound]
         wants_more = self._rules.num2words and not self._usual_only
         if purpose != "year" and isinstance(number, int) and (wants_more or not spelled):
             spelled.append(_num2words(number, self._tag, purpose))
@@ -45,7 +48,7 @@ class Numerals:
             plain += self._without_leading_one(plain)
         return varied(plain, self._rules.variants)
 
-    def _rule_sets(self, purpose: Purpose) -> list[tuple[RbnfEngine, str]]:
+    def _find_rule_sets(self, purpose: Purpose) -> list[tuple[RbnfEngine, str]]:
         found = [
             (engine, name)
             for engine in self._engines
@@ -54,12 +57,22 @@ class Numerals:
         ]
         return found[:1] if self._usual_only else found
 
+    def _find_limit(self, purpose: Purpose) -> float:
+        """Where the rules first give two numbers the same words, as Slovenian's do for 2,000 and 3,000."""
+        for engine, name in self._rule_sets(purpose)[:1]:
+            seen = set()
+            for number in (times * 10**power for power in range(9) for times in range(1, 10)):
+                if (text := _format(engine, name, number)) and text in seen:
+                    return number
+                seen.add(text)
+        return math.inf
+
     def _without_leading_one(self, spellings: list[str]) -> list[str]:
         """A hundred for one hundred."""
         parts = (re.split(f"[ {JOINT}]", spelling, maxsplit=1) for spelling in spellings)
         return [rest[0] for first, *rest in parts if rest and first in self.spell(1)]
 
-    def _pieces(self, purpose: Purpose) -> frozenset[str]:
+    def _find_pieces(self, purpose: Purpose) -> frozenset[str]:
         """The words and parts of words of which numerals are made."""
         spellings = {spelling for number in _SAMPLES for spelling in self.spell(number, purpose)}
         splits = (self._writing.pieces, self._writing.tokens)
