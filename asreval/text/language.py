@@ -1,6 +1,6 @@
 """What a language decides. Each has a folder in `languages/`, and overrides what it needs."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from types import MappingProxyType
 from typing import Literal, TypeAlias
 
@@ -23,6 +23,7 @@ class Language:
     lowers_ascii = True  # False where I is not the capital of i
     joins = False  # whether `may_join` can hold
     listed: Set[str] = frozenset()  # the words whose form is not just the word
+    filler_phrases: Sequence[str] = ()  # fillers of several tokens
     ambiguous: Set[str] = frozenset()  # the characters that `resolve` must see with their neighbours
     settled: Set[str] = frozenset()  # words of two characters in which the second needs no such look
     other_spellings: Mapping[str, str] = MappingProxyType({})  # of words of two characters that stand alone
@@ -127,6 +128,15 @@ class Language:
     def number_words(self) -> Set[str]:
         """Every ASCII word for which one of the four tests above holds."""
         return frozenset()
+
+    def number_sign(self, token: str) -> str:
+        """The character that stands for a token in `spoken_numbers`; a space if it is no part of any."""
+        return "n" if self.is_numeral(token) else " "
+
+    @property
+    def spoken_numbers(self) -> Mapping[str, list[str]]:
+        """For each kind of number, regular expressions that find it in words. See `number_spans.py`."""
+        return {"CARDINAL": ["n+"]}
 
     # Languages that share a row
 

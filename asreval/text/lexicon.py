@@ -55,7 +55,8 @@ class Lexicon:
         self._plain_form_ids: dict[str, int] = {}
         self._piece_ids: dict[bytes, int] = {}
         self._stretch_ids: dict[Language, dict[bytes, int]] = {member: {} for member in self._language.members}
-        self.filler_phrases = [phrase for filler in profile.fillers if (phrase := self._phrase(filler))]
+        fillers = (*profile.fillers, *self._language.filler_phrases)
+        self.filler_phrases = [phrase for filler in fillers if (phrase := self._phrase(filler))]
         self.equivalents = self._equivalents(profile)
         self.longest_phrase = 2 * max(map(len, self.equivalents), default=0)  # with room for dropped fillers
         self._phrase_tokens = {token for phrase in self.equivalents for token in phrase}

@@ -35,8 +35,6 @@ class Normalizer:
     def __init__(self, profile: Profile, family: str = "") -> None:
         self.steps = profile.steps
         self.language = language_for(family, profile)
-        self.number_languages = (self.language,)
-        self.english = self.language if self.language.joins else None
         self._words = Words(self.language, self.steps)
         self.word = self._words.form
         self.spoken_token = cache(self.language.spoken_token)

@@ -20,7 +20,8 @@ def cases(name):
 
 @pytest.mark.parametrize(("profile", "ref", "hyp", "errors", "ref_tokens"), cases("scoring.txt"))
 def test_scoring_cases(profile, ref, hyp, errors, ref_tokens):
-    score = asreval.score(ref, hyp, profile=profile)
+    lang = "hi" if re.search("[क-ह]", ref) else "ru" if re.search("[а-я]", ref) else None
+    score = asreval.score(ref, hyp, profile=profile, lang=lang)
     assert score.errors > 0 if errors == "+" else score.errors == int(errors)
     assert ref_tokens in ([], [str(score.ref_tokens)])
 

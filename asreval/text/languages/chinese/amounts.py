@@ -105,11 +105,8 @@ def _money(amount: Amount) -> Pattern:
     name, figure = _currency_name(amount), _scaled(amount)
     options: list[Pattern] = [(figure, name)]
     # 人民币一百元: a name may come first, unless it is only a unit.
-    if leading := [
-        word
-        for word in numerals.words()["currencies"][amount.currency].split("|")
-        if word[1:] and word[0] not in "元块"
-    ]:
+    names = numerals.words()["currencies"][amount.currency].split("|")
+    if leading := [word for word in names if word[1:] and word[0] not in "元块"]:
         options.append((say("|".join(leading)), figure, say("|元|块")))
     whole, decimals = shifted(amount.whole, amount.decimals, 0)
     hundredth = numerals.words()["hundredths"].get(amount.currency)

@@ -78,7 +78,8 @@ class Chinese(SharedNumbers):
         # Spaces between Han characters mean nothing, so words are looked up without them.
         places = [place for place, character in enumerate(text) if not character.isspace()]
         packed = "".join(text[place] for place in places)
-        characters, forms = list(text), {}
+        characters = list(text)
+        forms: dict[int, Form] = {}
         for run in re.finditer(r"(.)\1*", packed):
             if (character := run[1]) not in self.ambiguous:
                 continue

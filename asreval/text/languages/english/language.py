@@ -72,6 +72,9 @@ class English(SharedNumbers):
         tokens = self.form(token).tokens if token.isascii() else ()
         return tokens[0] if len(tokens) == 1 else token
 
+    def number_sign(self, token: str) -> str:
+        return _number_signs().get(token.casefold(), " ")
+
     def is_plain(self, word: str) -> bool:
         return "lemmas" not in self.steps and not is_drawn_out(word)
 
@@ -174,6 +177,12 @@ class English(SharedNumbers):
             return word
         lemma = self._spellings.get(lemma, lemma)
         return word if " " in lemma else lemma.capitalize() if word[0].isupper() else lemma
+
+
+@cache
+def _number_signs() -> dict[str, str]:
+    signs = rule_data.load("languages/english/spoken")["signs"]
+    return dict.fromkeys(ordinals().values(), "o") | {word: sign for sign in signs for word in signs[sign].split()}
 
 
 def is_drawn_out(word: str) -> bool:

@@ -13,8 +13,6 @@ from asreval.text.languages.chinese.language import Chinese
 from asreval.text.languages.english.language import English
 from asreval.text.languages.mixed import numbers, tables
 from asreval.text.languages.mixed.numbers import SharedNumbers
-from asreval.text.numbers import Number
-from asreval.text.patterns import Choice, Pattern
 from asreval.text.profiles import Profile
 
 _KEY_REACH = 16  # characters on each side of a * or a # that can show it to be a key
@@ -86,9 +84,6 @@ class Mixed(Language):
     def is_inside_word(self, tokens: list[str], start: int, length: int) -> bool:
         return self._owner(tokens[start]).is_inside_word(tokens, start, length)
 
-    def read_number(self, number: Number) -> Pattern:
-        return Choice(*(member.read_number(number) for member in self.members))
-
     def spoken_token(self, token: str) -> str:
         return self._english.spoken_token(token)
 
@@ -106,6 +101,14 @@ class Mixed(Language):
 
     def number_words(self) -> Set[str]:
         return tables.context_words() | tables.word_list("links") | tables.numerals()
+
+    def number_sign(self, token: str) -> str:
+        return self._english.number_sign(token) if self._owner(token) is self._english else token[0]
+
+    @property
+    def spoken_numbers(self) -> dict[str, list[str]]:
+        english, chinese = map(numbers.spoken_kinds, ("english", "chinese"))
+        return {kind: [chinese[kind], english[kind]] for kind in english}
 
     @property
     def members(self) -> tuple[Language, ...]:

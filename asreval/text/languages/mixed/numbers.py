@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from asreval.text import rule_data
 from asreval.text.forms import Form
 from asreval.text.language import Language, SymbolPlace
 from asreval.text.languages.mixed import scanner, tables
@@ -62,6 +63,15 @@ class SharedNumbers(Language):
 def _idle_opening() -> re.Pattern[str]:
     leading = "".join(tables.word_list("leading") | tables.word_list("code_cues"))
     return re.compile(f"(?:(?![{leading}])[^\\0-{FIRST_HAN}]|,)+(?=[0-9])")
+
+
+def spoken_kinds(folder: str) -> dict[str, str]:
+    """The expressions of a language's spoken.toml, with their parts put in."""
+    data = rule_data.load(f"languages/{folder}/spoken")
+    kinds: dict[str, str] = data["kinds"]
+    for name, part in data["parts"].items():
+        kinds = {kind: pattern.replace(f"{{{name}}}", f"(?:{part})") for kind, pattern in kinds.items()}
+    return kinds
 
 
 def is_number_context(piece: str) -> bool:
