@@ -1,7 +1,7 @@
 """The second look at one window: how to respell the hypothesis so that only what was said counts.
 
-    reference    in *  two thousand twenty  we paid a hundred and five
-    hypothesis   in er 2020                 we paid 106
+    reference    in *     two thousand twenty  we paid a hundred and five
+    hypothesis   in fact  2020                 we paid 106
 
 1. `free_stretches` lists what could cost nothing: the * with any one token, and 2020 with "two thousand twenty".
 2. `best_chain` picks those that fit together and leave the fewest errors.

@@ -52,19 +52,18 @@ class SecondLook:
         self._lexicon = lexicon
         self._respeller = Respeller(lexicon)
         self._remembered: dict[tuple[bytes, bytes], tuple[_Edit, ...]] = {}
-        self._joins = lexicon.normalizer.language.joins
 
     def has_work(self, ref: Tokenized, hyp: Tokenized) -> bool:
         """False if nothing can be respelled, as far as is quick to tell."""
         if len(ref.tokens) + len(hyp.tokens) <= _FEW_TOKENS:
-            return may_hold_promise(ref, hyp, self._joins)
-        return self._joins or self._lexicon.has_readings
+            return may_hold_promise(ref, hyp)
+        return self._lexicon.normalizer.language.joins or self._lexicon.has_readings
 
     def align(self, ref: Tokenized, hyp: Tokenized) -> tuple[Alignment, Respelled | None]:
         first = align(ref.tokens, hyp.tokens)
         if not len(first.gaps.row):
             return first, None
-        windows = promising_windows(ref, hyp, first, self._joins)
+        windows = promising_windows(ref, hyp, first)
         if len(self._remembered) > _REMEMBERED_WINDOWS:
             self._remembered.clear()
         ref_forms, hyp_forms, width = ref.forms.tobytes(), hyp.forms.tobytes(), ref.forms.itemsize

@@ -1,6 +1,20 @@
-"""The stretches with errors that another reading might mend."""
+"""The stretches with errors that another reading might mend, found for a whole batch at once.
+
+    reference    we paid  twenty twenty  for the  pickup   on that  cat
+    hypothesis   we paid  2020 then      for the  pick up  on that  hat
+
+1. `_windows` cuts at the hits that can be trusted. Hits on "twenty" cannot, since 2020 has other readings. That
+   leaves three windows with errors.
+2. `_offers_what_is_wanted` keeps the first: a form with other readings wants a cue from the other side, and for a
+   number any will do.
+3. `_may_join` keeps the second: "pick" and "up", run together, have the hash of "pickup".
+
+Nothing can mend the third, so it never reaches the search in `respelling`, which is slow. A test here may keep too
+many windows, but must never drop one that the search could mend.
+"""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,60 +27,37 @@ from asreval.text.tokenizer import Tokenized
 from asreval.text.tokens import HASH_MODULUS
 
 _AROUND_UNCLEAR = np.arange(-6, 7)  # a `*` can shift the alignment of the forms this near it
+_NEVER_FITS = 2**30
 
 
-def may_hold_promise(ref: Tokenized, hyp: Tokenized, with_joins: bool) -> bool:
-    """False only if no window can be promising, however the sides align. This is for a few forms: it loops."""
-    forms, words = ref.lexicon.forms, ref.lexicon.tokens.words
-    for one, other in ((ref, hyp), (hyp, ref)):
-        wants = np.bitwise_or.reduce(forms["wants"].take(one.forms))
-        if wants and wants & np.bitwise_or.reduce(forms["offers"].take(other.forms)):
-            return True
-    if not with_joins:
-        return False
-    said, heard = ([word for token in side.tokens.tolist() if (word := words[token])] for side in (ref, hyp))
-    return _begins_a_word(said, heard) or _begins_a_word(heard, said)
+class _Halves(NamedTuple):
+    """The forms of all the windows. Half 2w is the reference's side of window w, and 2w + 1 the hypothesis's.
+
+    Each takes in the hit that closes it, since `reduceat` needs that none is empty.
+    """
+
+    forms: Array
+    offsets: Array
 
 
-def _begins_a_word(parts: list[str], words: list[str]) -> bool:
-    """Whether any two neighbouring parts, run together, begin one of the words."""
-    text = " " + " ".join(words)
-    return any(f" {first}{second}" in text for first, second in pairwise(parts))
-
-
-def promising_windows(ref: Tokenized, hyp: Tokenized, alignment: Alignment, with_joins: bool) -> Array:
+def promising_windows(ref: Tokenized, hyp: Tokenized, alignment: Alignment) -> Array:
     """Rows of (ref from, hyp from, ref to, hyp to), in forms."""
-    lexicon = ref.lexicon
-    windows = _windows(ref, hyp, alignment)
-    # From here on a part is one side of a window: part 2w is the reference's and 2w + 1 the hypothesis's.
-    # Each takes in its closing hit, since `reduceat` needs that none is empty.
-    sizes = (windows[:, 2:] - windows[:, :2] + 1).ravel()
-    starts = (windows[:, :2] + (0, len(ref.forms))).ravel()
-    forms, offsets = np.concatenate([ref.forms, hyp.forms]).take(ranges(starts, sizes)), offsets_of(sizes)
-    wants, offers = (
-        np.bitwise_or.reduceat(lexicon.forms[column].take(forms), offsets[:-1]) for column in ("wants", "offers")
-    )
-    promising = ((wants[::2] & offers[1::2]) | (wants[1::2] & offers[::2])) > 0
-    if with_joins:
-        counts = lexicon.forms["count"].take(forms)
-        counts[offsets[1:] - 1] = 0
-        tokens = lexicon.form_tokens["token"].take(ranges(lexicon.forms["first"].take(forms), counts))
-        _mark_joins(promising, lexicon, tokens, np.arange(len(sizes)).repeat(sizes).repeat(counts))
+    lexicon, windows = ref.lexicon, _windows(ref, hyp, alignment)
+    starts, sizes = (windows[:, :2] + (0, len(ref.forms))).ravel(), (windows[:, 2:] - windows[:, :2] + 1).ravel()
+    halves = _Halves(np.concatenate([ref.forms, hyp.forms]).take(ranges(starts, sizes)), offsets_of(sizes))
+    promising = _offers_what_is_wanted(lexicon, halves)
+    if lexicon.normalizer.language.joins:
+        promising |= _may_join(lexicon, halves)
     if len(hyp.tokens) > MAX_TOKENS:
         promising &= hyp.form_offsets[windows[:, 3]] - hyp.form_offsets[windows[:, 1]] <= MAX_TOKENS
     return windows[promising]
 
 
 def _windows(ref: Tokenized, hyp: Tokenized, alignment: Alignment) -> Array:
-    """Every stretch with errors, from one hit that can be trusted to the next."""
-    soft = ref.lexicon.forms["soft"]
-    ref_soft = soft.take(ref.forms)
-    if len(unclear := (ref.kinds == Kind.UNCLEAR).nonzero()[0]):
-        row_ends = np.append(-1, ref.row_end_forms)
-        row = row_ends.searchsorted(unclear)[:, None]
-        ref_soft[np.clip(unclear[:, None] + _AROUND_UNCLEAR, row_ends[row - 1] + 1, row_ends[row] - 1)] = True
+    """Every stretch with errors, from one hit that can be trusted to the next. The end of a row is such a hit."""
     ref_hits, hyp_hits = ref.token_forms.take(alignment.ref_hits), hyp.token_forms.take(alignment.hyp_hits)
-    trusted = (~(ref_soft.take(ref_hits) | soft.take(hyp.forms).take(hyp_hits))).nonzero()[0]
+    is_soft = _soft_forms(ref).take(ref_hits) | hyp.lexicon.forms["soft"].take(hyp.forms).take(hyp_hits)
+    trusted = (~is_soft).nonzero()[0]
     closing = trusted.searchsorted(alignment.gaps.next_hit)
     closing = closing[run_starts(closing)]
     before, after = trusted[closing - 1], trusted[closing]
@@ -76,25 +67,73 @@ def _windows(ref: Tokenized, hyp: Tokenized, alignment: Alignment) -> Array:
     return windows
 
 
-def _mark_joins(promising: Array, lexicon: Lexicon, tokens: Array, parts: Array) -> None:
-    """Mark the windows in which tokens of one side, run together, have the hash of a token of the other."""
-    shifts = lexicon.tokens["shift"].take(tokens)
-    latin = shifts.nonzero()[0]
-    tokens, parts, shifts = tokens.take(latin), parts.take(latin), shifts.take(latin)
-    hashes, lengths = lexicon.tokens["hash"].take(tokens), lexicon.tokens["length"].take(tokens)
-    longest = np.zeros(2 * len(promising), np.int32)
-    np.maximum.at(longest, parts, lengths)
-    # The length that the next token would add; no room is enough for one beyond the part's end.
-    following = np.full(len(tokens), 2**30, np.int32)
-    np.copyto(following[:-1], lengths[1:], where=parts[1:] == parts[:-1])
-    last, joined, room, wanted = np.arange(len(tokens)), hashes, longest.take(parts ^ 1) - lengths, None
+def _soft_forms(ref: Tokenized) -> Array:
+    """Those on which a hit is no proof of where the two sides correspond."""
+    is_soft = ref.lexicon.forms["soft"].take(ref.forms)
+    if len(unclear := (ref.kinds == Kind.UNCLEAR).nonzero()[0]):
+        row_ends = np.append(-1, ref.row_end_forms)
+        row = row_ends.searchsorted(unclear)[:, None]
+        is_soft[np.clip(unclear[:, None] + _AROUND_UNCLEAR, row_ends[row - 1] + 1, row_ends[row] - 1)] = True
+    return is_soft
+
+
+def _offers_what_is_wanted(lexicon: Lexicon, halves: _Halves) -> Array:
+    """For each window. The lexicon gives every form a bit for each cue that it wants, and each that it offers."""
+    wants, offers = (
+        np.bitwise_or.reduceat(lexicon.forms[bits].take(halves.forms), halves.offsets[:-1])
+        for bits in ("wants", "offers")
+    )
+    return ((wants[::2] & offers[1::2]) | (wants[1::2] & offers[::2])) > 0
+
+
+def _may_join(lexicon: Lexicon, halves: _Halves) -> Array:
+    """For each window, whether tokens of one side, run together, have the hash of a token of the other."""
+    tokens, half = _words_of(lexicon, halves)
+    hashes, shifts, lengths = (lexicon.tokens[column].take(tokens) for column in ("hash", "shift", "length"))
+    longest = np.zeros(len(halves.offsets) - 1, np.int32)
+    np.maximum.at(longest, half, lengths)
+    next_lengths = np.full(len(tokens), _NEVER_FITS, np.int32)
+    np.copyto(next_lengths[:-1], lengths[1:], where=half[1:] == half[:-1])
+    words = np.sort(half * HASH_MODULUS + hashes)
+    found = np.zeros(len(longest) // 2, bool)
+    # A run starts at every token, and takes one more in each round while the other side has a word that long.
+    last, joined, room = np.arange(len(tokens)), hashes, longest.take(half ^ 1) - lengths
     for _ in range(MOST_JOINED - 1):
-        room = room - following.take(last)
-        fits = (room >= 0).nonzero()[0]
-        if not len(fits):
-            return
-        wanted = np.sort(parts * HASH_MODULUS + hashes) if wanted is None else wanted
+        room = room - next_lengths.take(last)
+        if not len(fits := (room >= 0).nonzero()[0]):
+            break
         last, room = last.take(fits) + 1, room.take(fits)
         joined = (joined.take(fits) * shifts.take(last) + hashes.take(last)) % HASH_MODULUS
-        opposite = parts.take(last) ^ 1
-        promising[opposite[is_among(opposite * HASH_MODULUS + joined, wanted)] >> 1] = True
+        opposite = half.take(last) ^ 1
+        found[opposite[is_among(opposite * HASH_MODULUS + joined, words)] // 2] = True
+    return found
+
+
+def _words_of(lexicon: Lexicon, halves: _Halves) -> tuple[Array, Array]:
+    """The tokens that can be parts of words, without the closing hits, and the half that each is in."""
+    counts = lexicon.forms["count"].take(halves.forms)
+    counts[halves.offsets[1:] - 1] = 0
+    tokens = lexicon.form_tokens["token"].take(ranges(lexicon.forms["first"].take(halves.forms), counts))
+    half = np.arange(len(halves.offsets) - 1).repeat(np.diff(halves.offsets)).repeat(counts)
+    words = lexicon.tokens["shift"].take(tokens).nonzero()[0]
+    return tokens.take(words), half.take(words)
+
+
+def may_hold_promise(ref: Tokenized, hyp: Tokenized) -> bool:
+    """Steps 2 and 3, loosely, on a whole short pair. This spares aligning it, and an eighth of `score`'s time."""
+    lexicon = ref.lexicon
+    for one, other in ((ref, hyp), (hyp, ref)):
+        wants = np.bitwise_or.reduce(lexicon.forms["wants"].take(one.forms))
+        if wants and wants & np.bitwise_or.reduce(lexicon.forms["offers"].take(other.forms)):
+            return True
+    if not lexicon.normalizer.language.joins:
+        return False
+    words = lexicon.tokens.words
+    said, heard = ([word for token in side.tokens.tolist() if (word := words[token])] for side in (ref, hyp))
+    return _begins_a_word(said, heard) or _begins_a_word(heard, said)
+
+
+def _begins_a_word(parts: list[str], words: list[str]) -> bool:
+    """Whether any two neighbouring parts, run together, begin one of the words."""
+    text = " " + " ".join(words)
+    return any(f" {first}{second}" in text for first, second in pairwise(parts))

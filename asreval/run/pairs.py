@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from asreval.align.alignment import MAX_TOKENS
+from asreval.align.limits import MAX_WORD_BYTES, require_within_limits
 from asreval.align.scorer import Compared, cut_pairs, cut_texts, scorer_for
 from asreval.metrics.batch import in_parts
 from asreval.metrics.errors import COUNTS
@@ -158,7 +159,7 @@ def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None, check_
     language = language_tag(lang)
     check_language &= language == UNKNOWN
     # On one pair, a call into Arrow costs more than it saves.
-    if isinstance(refs, str) and isinstance(hyps, str) and is_unicode(refs + hyps):
+    if isinstance(refs, str) and isinstance(hyps, str) and _is_ordinary(refs + hyps):
         if check_language:
             require_language([refs], profile)
         pair = np.array([language]), cut_texts(profile, [refs, hyps], [language] * 2)
@@ -184,6 +185,10 @@ def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None, check_
     )
 
 
+def _is_ordinary(text: str) -> bool:
+    return len(text) <= MAX_WORD_BYTES // 4 and is_unicode(text)  # a character has up to four bytes
+
+
 def _compared(parts: Iterable[tuple[Array, Cut]], profile: Profile, language: str) -> Iterator[Compared]:
     done = 0
     for languages, pairs in parts:
@@ -202,20 +207,21 @@ def _counted(compared: Compared) -> Compared:
 
 def _paired(refs: Any, hyps: Any) -> pa.RecordBatch:
     """The columns ref and hyp, and utt_id where the two sides are paired by their keys."""
-    columns, ids = {}, None
+    ids = []
     if isinstance(refs, Mapping) or isinstance(hyps, Mapping) or _labels_differ(refs, hyps):
         refs, hyps = _by_id(refs), _by_id(hyps)
         if unknown := [key for key in hyps if key not in refs]:
             raise AsrevalError(f"no reference has the id {unknown[0]!r} (hypotheses like it: {len(unknown):,})")
         ids, refs, hyps = list(refs), list(refs.values()), list(map(hyps.get, refs))
-        columns["utt_id"] = strings(list(map(str, ids)))
     said, heard = _as_array(refs), _as_array(hyps)
     if len(said) != len(heard):
         raise UsageError(f"expected one hypothesis for each reference, but got {len(said)} and {len(heard)}")
+    names: Sequence[Any] = ids or range(len(said))
     if said.null_count:
-        row = int(is_valid(said).argmin())
-        raise AsrevalError(f"reference {ids[row] if ids else row!r} is null or not valid UTF-8")
-    return pa.record_batch(columns | {"ref": said, "hyp": heard})
+        raise AsrevalError(f"reference {names[is_valid(said).argmin()]!r} is null or not valid UTF-8")
+    require_within_limits(said, lambda row: f"reference {names[row]!r}")
+    require_within_limits(heard, lambda row: f"hypothesis {names[row]!r}")
+    return pa.record_batch(({"utt_id": strings(list(map(str, ids)))} if ids else {}) | {"ref": said, "hyp": heard})
 
 
 def _is_series(texts: Any) -> bool:

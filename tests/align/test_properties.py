@@ -240,7 +240,9 @@ def test_untidy_times_change_no_text_figure_and_no_other_row(profile):
     table = pa.Table.from_pylist([{"utt_id": row, **side("ref"), **side("hyp")} for row in range(600)])
 
     def utterances(rows, **options):
-        results = asreval.evaluate(rows, profile=profile, word_table=True, keywords=["two thousand"], **options)
+        results = asreval.evaluate(
+            rows, profile=profile, lang="en", word_table=True, keywords=["two thousand"], **options
+        )
         return {row["utt_id"]: row for row in results.table("utterances").to_pylist()}
 
     timed, plain = utterances(table), utterances(table, ignore_times=True)

@@ -60,3 +60,22 @@ def test_scores_add_and_pickle():
 def test_scores_of_different_profiles_do_not_add():
     with pytest.raises(asreval.AsrevalError, match="different profiles"):
         asreval.score("a", "b") + asreval.score("a", "b", "none")
+
+
+@pytest.mark.parametrize("side", ["reference", "hypothesis"])
+@pytest.mark.parametrize(
+    ("part", "times", "message"),
+    [
+        ("x", 100_001, "a word of 100,001 bytes"),
+        ("7", 100_001, "a word of 100,001 bytes"),
+        ("ab ", 3_400_000, "10,200,000 bytes"),
+    ],
+)
+def test_text_past_a_limit_is_refused(side, part, times, message):
+    pair = (part * times, "yes") if side == "reference" else ("yes", part * times)
+    with pytest.raises(asreval.AsrevalError, match=f"{side} 0 has {message}"):
+        asreval.score(*pair)
+
+
+def test_text_without_spaces_is_not_one_word():
+    assert asreval.score("好", "好" * 40_000).insertions == 39_999
