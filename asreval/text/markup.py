@@ -43,7 +43,7 @@ class Tag(NamedTuple):
 
 @cache
 def _lists() -> dict[str, Any]:
-    return {key: frozenset(words) for key, words in rule_data.load("markup").items()}
+    return {key: frozenset(words) for key, words in rule_data.load("data/markup").items()}
 
 
 def _any_of(key: str) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 
 
 @cache
-def load(name: str) -> dict[str, Any]:
-    """The TOML file at this path under `asreval/text`, or of this bare name in `data/`."""
-    path = name if "/" in name else f"data/{name}"
+def load(path: str) -> dict[str, Any]:
+    """The TOML file at this path under `asreval/text`."""
     return tomllib.loads((files("asreval.text") / f"{path}.toml").read_text(encoding="utf-8"))

@@ -53,7 +53,7 @@ def test_default_readings(text, tokens):
 def test_other_languages_get_no_english_or_chinese_lists():
     assert asreval.normalize("Er kommt um 3, café!", lang="de") == ["er", "kommt", "um", "drei", "café"]
     assert asreval.normalize("東京です", lang="Japanese") == list("東京です")
-    assert asreval.score("zu sammen", "zusammen", lang="de").errors == 2
+    assert asreval.score("zu sammen", "zusammen", lang="de", profile="none").errors == 2
 
 
 @pytest.mark.parametrize(

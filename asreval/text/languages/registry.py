@@ -22,6 +22,6 @@ def language_for(family: str, profile: Profile) -> Language:
         from asreval.text.languages.cantonese.language import Cantonese
 
         return Mixed(Cantonese(family, profile), profile)
-    from asreval.text.languages.stopgap import Generic
+    from asreval.text.languages.generic.language import Generic
 
     return Generic(family, profile)
