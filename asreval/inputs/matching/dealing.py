@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.align.scorer import family_of, scorer_for
+from asreval.align.scorer import scorer_for
 from asreval.inputs.matching.anchors import NOBODY
 from asreval.inputs.matching.placing import Segments, by_clock, by_text
 from asreval.inputs.matching.spoken import Spoken, spoken_words
@@ -21,6 +21,7 @@ from asreval.support.errors import AsrevalError
 from asreval.support.values import filled, is_true, ranks
 from asreval.text.alternatives import BEGIN, END
 from asreval.text.languages.codes import language_code
+from asreval.text.languages.registry import family_of
 from asreval.text.profiles import Profile
 
 _LONGEST_WORD = 20.0  # seconds; where most words seem longer, the times are in another unit
