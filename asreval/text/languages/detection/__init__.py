@@ -3,6 +3,7 @@
 Each row is judged by itself and the verdict rests on counts of rows, so batches and engines make no difference.
 """
 
+import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Mapping
@@ -51,6 +52,14 @@ def judge_languages(rows: Mapping[str, int]) -> str | None:
     )
 
 
+def language_of_pair(ref: str, hyp: str, profile: Profile) -> str:
+    """The rules for one unlabelled pair, or a stop. A script is enough to go by as long as no number must be read."""
+    code = language_of(ref) if _has_language_rules(profile) else UNKNOWN
+    if code != UNKNOWN and any(map(_needs_the_very_language, ref + hyp)):
+        judge_languages({code: 1})
+    return code
+
+
 def require_language(refs: pa.Array | list[str], profile: Profile) -> None:
     """Stop if references that are all at hand need a language to be named."""
     if not _has_language_rules(profile):
@@ -66,3 +75,8 @@ def require_language(refs: pa.Array | list[str], profile: Profile) -> None:
 
 def _has_language_rules(profile: Profile) -> bool:
     return not _STEPS_OF_A_LANGUAGE.isdisjoint(profile.steps)
+
+
+def _needs_the_very_language(character: str) -> bool:
+    is_number_or_sign = unicodedata.category(character)[0] in "NS" or character in "%‰٪&"
+    return is_number_or_sign or unicodedata.name(character, "").startswith("LATIN")

@@ -18,6 +18,7 @@ LONGEST_CARDINAL = 17  # digits
 _MOST_SPELLINGS = 300  # of one number; variants multiply
 _REMEMBERED = 20_000
 _SAMPLES = (*range(101), *range(200, 1000, 100), *(times * 10**power for power in range(3, 13) for times in (1, 2, 5)))
+_AROUND_SEVEN = {"-": ("-7", "(.+){0}"), ".": ("7.7", "{0}(.+){0}")}
 
 Purpose = Literal["cardinal", "ordinal", "year"]
 
@@ -31,7 +32,7 @@ class Numerals:
         self._writing = Writing(self._rules)
         self._engines = [_engine(name) for name in _rule_files(tag)]
         self.spell = lru_cache(_REMEMBERED)(self._spell)
-        self.pieces = cache(self._find_pieces)
+        self.pieces, self.sign = cache(self._find_pieces), cache(self._find_sign)
         self._rule_sets, self._limit = cache(self._find_rule_sets), cache(self._find_limit)
 
     def _spell(self, number: int | str, purpose: Purpose = "cardinal") -> tuple[str, ...]:
@@ -78,17 +79,11 @@ class Numerals:
         splits = (self._writing.pieces, self._writing.tokens)
         return frozenset(piece for spelling in spellings for split in splits for piece in split(spelling))
 
-    @cached_property
-    def point(self) -> tuple[str, ...]:
-        """The word for the decimal point, where decimals are read digit by digit."""
-        return self._around_seven("7.7", "{0}(.+){0}")
-
-    @cached_property
-    def minus(self) -> tuple[str, ...]:
-        return self._around_seven("-7", "(.+){0}")
-
-    def _around_seven(self, number: str, shape: str) -> tuple[str, ...]:
-        """The libraries have no table of these words, so they are cut out of a number that holds them."""
+    def _find_sign(self, symbol: str) -> tuple[str, ...]:
+        """The words for a minus or a point. The libraries have no table of them, so they are cut out of a number."""
+        if symbol not in _AROUND_SEVEN:
+            return ()
+        number, shape = _AROUND_SEVEN[symbol]
         spellings = list(self.spell(number))
         if not (self._usual_only and self._engines) and _is_words(
             text := _num2words(float(number), self._tag, "cardinal")
@@ -126,7 +121,7 @@ def _rule_files(tag: str) -> list[str]:
     known = sorted(name for name in RbnfEngine.get_supported_languages() if name.partition("_")[0] == language)
     if tag == language:
         return known
-    nearest = (locale, locale.rpartition("_")[0], get_global("parent_exceptions").get(locale), language)
+    nearest = (locale, get_global("parent_exceptions").get(locale), locale.rpartition("_")[0], language)
     return [name for name in nearest if name in known][:1]
 
 

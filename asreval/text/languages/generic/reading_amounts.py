@@ -55,7 +55,7 @@ def _decimal(whole: str, decimals: str, words: Wording) -> Pattern:
     options: list[Pattern] = [(head, point, either(*tails))]
     if not significant:
         return either(*options, head)
-    if len(decimals) <= _MOST_IN_A_FRACTION and not wording_for(words.tag, usual_only=True).numerals.point:
+    if len(decimals) <= _MOST_IN_A_FRACTION and not wording_for(words.tag, usual_only=True).numerals.sign("."):
         options[:0] = filter(None, [words.spelled(f"{whole}.{decimals}")])
     for digits in written if "decimal" in words.rules.templates else ():
         part, scale = words.cardinal(int(digits)), 10 ** len(digits)
@@ -97,8 +97,9 @@ def _with_magnitude(said: Pattern, amount: Amount, plural: str, words: Wording) 
 
 
 def _money(said: Pattern, amount: Amount, plural: str, words: Wording) -> Pattern:
-    code = amount.currency
-    name = words.any_of(words.vocabulary.currency_names(code, plural)) or code.lower()
+    code, written = amount.currency, amount.currency_written.upper()
+    in_full = written == code or ("$" in written and written != "$")  # or else CA$ would pass for US$
+    name = words.any_of(words.vocabulary.currency_names(code, plural, in_full)) or code.lower()
     options: list[Pattern] = [(said, name)]
     if amount.magnitude or amount.whole.endswith("000000"):
         options += words.filled("millions", amount=said, currency=name)

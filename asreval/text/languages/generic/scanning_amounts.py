@@ -97,7 +97,7 @@ def _measured(text: str, floor: int, found: Found, figure: Amount, words: Wordin
         currency = None  # Sek is seconds, and only SEK is money
     leading = units.before(text, floor, found.start)
     if term := currencies.before(text, floor, found.start) or currency:
-        amount = figure._replace(currency=term.meaning)
+        amount = figure._replace(currency=term.meaning, currency_written=term.written)
     elif term := unit or (leading if leading and leading.written in "%‰" else None):
         amount = figure._replace(unit=term.meaning)
     else:
@@ -144,7 +144,7 @@ def _with_ending(text: str, digits: str, ending: re.Match[str], words: Wording) 
         return AnyOf((Amount(digits, unit=unit.meaning), Ordinal(digits))) if unit and not mark else Ordinal(digits)
     if unit or letters == "°":
         return None
-    written = f"-{letters}" if mark == "-" else letters
+    written = f"-{letters}" if mark in ("-", ":") else letters
     if words.ending_in(int(digits), written):
         return Joined(Ordinal(digits), Name(written))
     return Name(digits + letters) if mark in ("'", ":") else None

@@ -96,10 +96,12 @@ class Vocabulary:
             [*given, *(entry for entry in symbols if not re.fullmatch(r"[A-Za-z]\.?", entry[0])), *listed]
         )
 
-    def _currency_names(self, code: str, plural: str = "other") -> list[str]:
-        """Dollars first, then US dollars."""
-        names = self._full_names(code, plural)
-        return list(dict.fromkeys([*self._rules.currencies.get(code, []), *map(self._head_word, names), *names]))
+    def _currency_names(self, code: str, plural: str = "other", in_full: bool = False) -> list[str]:
+        """Dollars, then US dollars. With `in_full` it is the other way round, if several countries have that name."""
+        full = self._full_names(code, plural)
+        short = [*self._rules.currencies.get(code, []), *map(self._head_word, full)]
+        is_shared = any(len(self._countries[name]) > 1 for name in short)
+        return list(dict.fromkeys(full + short if in_full and is_shared else short + full))
 
     def _full_names(self, code: str, plural: str = "other") -> list[str]:
         names = _in_order(self._data["currency_names_plural"].get(code, {}), plural)

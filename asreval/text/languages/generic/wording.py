@@ -36,7 +36,7 @@ class Wording:
 
     def sign(self, symbol: str) -> Pattern:
         """A sign for which the language has no word stays as a token."""
-        spelled = self.numerals.point if symbol == "." else self.numerals.minus if symbol == "-" else ()
+        spelled = self.numerals.sign(symbol) or wording_for(self.tag).numerals.sign(symbol)
         return self.any_of([*spelled, *self.rules.signs.get(symbol, [])]) or symbol
 
     # Templates

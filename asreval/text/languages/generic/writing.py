@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from asreval.text.characters import stands_alone
+from asreval.text.characters import half_width, stands_alone
 from asreval.text.languages.generic.rules import Rules, common
 
 JOINT = "·"  # between the pieces of a numeral that is written as one word
@@ -27,7 +27,8 @@ class Writing:
     def plain(self, text: str) -> str:
         """As a transcript's text stands after the standard profile's steps, with single spaces between words."""
         if not text.isascii():
-            text = unicodedata.normalize("NFC", text.replace("\xad", JOINT).replace("’", "'")).translate(self.letters)
+            text = "".join(map(half_width, text)).replace("\xad", JOINT)
+            text = unicodedata.normalize("NFC", text).translate(self.letters)
         return _BREAKS.sub(" ", self.lower(text)).strip()
 
     def tokens(self, plain: str) -> Phrase:
