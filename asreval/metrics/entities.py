@@ -15,6 +15,7 @@ from asreval.metrics.written import Written
 from asreval.support.arrays import Array, is_valid, numeric_columns, ratio, strings, to_arrow, to_numpy
 from asreval.support.errors import AsrevalError
 from asreval.support.values import filled
+from asreval.text.number_spans import number_spans
 
 _COUNTS = ("entities", "exact", "ref_tokens", "errors")
 _MARKED_NAME = "NAME"
@@ -73,8 +74,6 @@ def _marked_names(scored: Scored) -> _Stretches:
 
 
 def _numbers(scored: Scored, wanted_rows: Array) -> _Stretches:
-    from asreval.text.number_spans import number_spans
-
     starts, ends, kinds = number_spans(scored.compared.ref)
     wanted = wanted_rows[scored.compared.alignment.ref_ends.searchsorted(starts)]
     return _Stretches(starts[wanted], ends[wanted], strings(kinds).filter(to_arrow(wanted)))

@@ -98,25 +98,32 @@ class Streams:
     def errors(self, pairs: Pairs, savings: Array) -> tuple[Array, Array]:
         """The pair and the row of each error, where `pairs` holds every speaker once.
 
-        A word that fell into the wrong row had no second look there, so the streams get one too. Each pair keeps
-        the better of the two.
+        A word that fell into the wrong row had no second look against its own reference. That can have happened
+        where a speaker's rows are about as wrong as the stream, so those streams get a second look too.
         """
+        plain = self.ref.sizes[pairs.ref] + self.hyp.sizes[pairs.hyp] - savings
+        in_rows = np.bincount(self._of_rows, self._scored.compared.token_counts["errors"], len(self.ref.sizes))
+        doubted = ((savings > 0) & (plain > 0) & (plain <= 2 * in_rows[pairs.ref])).nonzero()[0]
+        pair, row = self._respelled_errors(pairs.take(doubted)) if len(doubted) else (doubted, doubted)
+        is_mended = np.bincount(pair, minlength=len(doubted)) <= plain[doubted]
+        others = np.delete(np.arange(len(plain)), doubted[is_mended])
+        other_pair, other_row = self._plain_errors(pairs.take(others)) if len(others) else (others, others)
+        kept = is_mended[pair]
+        return np.append(doubted[pair[kept]], others[other_pair]), np.append(row[kept], other_row)
+
+    def _plain_errors(self, pairs: Pairs) -> tuple[Array, Array]:
+        said, heard = self.ref.as_rows(pairs.ref), self.hyp.as_rows(pairs.hyp)
+        alignment = align(self._alignment.ref[said], self._alignment.hyp[heard])
+        return _errors(alignment, self._ref_rows[said], self._hyp_rows[heard])
+
+    def _respelled_errors(self, pairs: Pairs) -> tuple[Array, Array]:
         compared = self._scored.compared
         ref, ref_rows = _taken(compared.ref, self._ref_order(compared.ref.forms).as_rows(pairs.ref))
         hyp, hyp_rows = _taken(compared.hyp, self._hyp_order(self._form_words).as_rows(pairs.hyp))
-        again = self._scored.scorer.compare(ref, hyp)
-        token_rows = hyp_rows[hyp.token_forms]
+        again, token_rows = self._scored.scorer.compare(ref, hyp), hyp_rows[hyp.token_forms]
         if edits := again.respelled:
             token_rows = edits.carry(token_rows, hyp_rows[edits.form_starts].repeat(edits.sizes))
-        pair, row = _errors(again.alignment, ref_rows[ref.token_forms], token_rows)
-        is_worse = again.token_counts["errors"] > self.ref.sizes[pairs.ref] + self.hyp.sizes[pairs.hyp] - savings
-        if not is_worse.any():
-            return pair, row
-        said, heard = self.ref.as_rows(pairs.ref[is_worse]), self.hyp.as_rows(pairs.hyp[is_worse])
-        plain = align(self._alignment.ref[said], self._alignment.hyp[heard])
-        plain_pair, plain_row = _errors(plain, self._ref_rows[said], self._hyp_rows[heard])
-        kept = ~is_worse[pair]
-        return np.append(pair[kept], is_worse.nonzero()[0][plain_pair]), np.append(row[kept], plain_row)
+        return _errors(again.alignment, ref_rows[ref.token_forms], token_rows)
 
     @cached_property
     def _timed(self) -> tuple[TimedStreams, TimedStreams]:

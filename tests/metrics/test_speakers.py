@@ -93,8 +93,8 @@ def test_one_speaker_for_two(judge):
 
 
 def test_readings_are_forgiven_whatever_the_clock_says(judge):
-    ref = [segment("A", 0, 2, "两千零八个人"), segment("B", 3, 5, "twelve hundred"), segment("B", 90, 91, "yes")]
-    hyp = [segment("1", 89, 90, "2008個人"), segment("2", 3, 5, "1,200"), segment("2", 90, 91, "yes")]
+    ref = [segment("A", 0, 2, "二零零八个人"), segment("B", 30, 32, "twelve hundred"), segment("B", 90, 91, "yes")]
+    hyp = [segment("1", 89, 90, "2008個人"), segment("2", 30, 32, "1,200"), segment("2", 90, 91, "yes")]
     assert summary(judge(ref, hyp), "cp_errors", "tcp_errors") == (0, 12)
 
 
