@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.align.alignment import MAX_TOKENS
+from asreval.align.limits import require_within_limits
 from asreval.align.scorer import Scorer, cut_pairs, scorer_for
 from asreval.align.word_times import TimedSide, lend_times
 from asreval.metrics import tallies
@@ -95,11 +96,17 @@ class _Side(NamedTuple):
 
 def _read_side(plan: ScoringPlan, scorer: Scorer, rows: Rows, side: str, languages: Array) -> _Side:
     """Where a side has no text, its words are joined."""
+
+    def name_of(row: int) -> str:
+        return f"the {side} of {rows.label('utt_id')[row].as_py()!r}"
+
     given, invalid = rows.text(side)
+    require_within_limits(given, name_of)
     if not plan.timed and not (f"{side}_words" in rows and given.null_count):
         return _Side(given, invalid)
     words = rows.words(side)
     joined = words.joined()
+    require_within_limits(joined[0], name_of)
     absent = ~is_valid(given) & (invalid | ~words.given)
     text = null_unless(~absent, joined[0] if given.null_count == len(given) else pc.coalesce(given, joined[0]))
     timed = lend_times(scorer, filled(text), words, joined, languages) if plan.timed else None

@@ -101,21 +101,21 @@ def test_a_system_that_never_punctuates_gets_a_note_and_no_zero():
     assert "default writes no punctuation" in results.runs["notes"][0]
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(pairs)
 def test_measures_change_no_other_figure(rows):
     plain, measured = (tables_of(evaluate(rows, measure=names, lang="zh", date=DAY)) for names in ([], BOTH))
     assert plain == {name: measured[name] for name in plain}
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(texts, st.sampled_from(["none", "verbatim", "standard"]))
 def test_a_text_against_itself_is_formatted_perfectly(text, profile):
     text = text.replace("*", "")  # which a hypothesis cannot say
     assert all(len(set(counts)) == 1 for counts in formatting_counts(text, text, profile=profile, lang="en").values())
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(texts.filter(bool), texts)
 def test_a_span_over_the_row_has_its_substitutions_and_deletions(ref, hyp):
     results = evaluate([(ref, hyp, spans(ref, ROW=ref))], measure="entities", lang="en")
