@@ -1,12 +1,14 @@
 """The lines of many files as one Arrow array, for the formats that hold a record a line."""
 
+from itertools import islice
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.inputs.options import ReadOptions
-from asreval.inputs.readers.source import line_error, read_text
-from asreval.support.arrays import text_array, to_arrow, value_offsets
+from asreval.inputs.readers.source import line_error, read_blocks
+from asreval.support.arrays import to_arrow, value_offsets
 from asreval.support.errors import AsrevalError
 from asreval.support.storage import InputFile
 
@@ -15,23 +17,24 @@ class Lines:
     """The lines that are neither blank nor comments, each of which can be traced to its file and number."""
 
     def __init__(self, files: list[InputFile], options: ReadOptions, comment: str | None = None) -> None:
-        texts = [read_text(file, options) for file in files]
-        self._files = files
-        self._file_starts = np.cumsum([0] + [text.count("\n") + 1 for text in texts])
-        every_line = pc.split_pattern(text_array(texts, large=True), "\n").flatten()
-        trimmed = pc.utf8_trim_whitespace(every_line)
-        kept = is_filled(trimmed)
-        if comment:
-            kept = pc.and_not(kept, pc.starts_with(trimmed, comment))
-        self._positions = pc.indices_nonzero(kept)
-        self.untrimmed: pa.Array = every_line.filter(kept)
-        self.text: pa.Array = trimmed.filter(kept)
+        self._blocks: list[tuple[InputFile, np.ndarray]] = []  # with the numbers of their lines
+        kept_lines = []
+        for file in files:
+            for block in read_blocks(file, options):
+                lines = split_lines(block.text)
+                trimmed = pc.utf8_ltrim_whitespace(lines)
+                kept = (
+                    pc.and_not(is_filled(trimmed), pc.starts_with(trimmed, comment)) if comment else is_filled(trimmed)
+                )
+                kept_lines.append(lines.filter(kept))
+                self._blocks.append((file, np.flatnonzero(kept.to_numpy(zero_copy_only=False)) + block.first_line))
+        self.untrimmed: pa.Array = pa.concat_arrays(kept_lines)
+        self.text: pa.Array = pc.utf8_trim_whitespace(self.untrimmed)
 
     def error(self, row: int, problem: object) -> AsrevalError:
-        position = self._positions[row].as_py()
-        index = int(np.searchsorted(self._file_starts, position, side="right")) - 1
-        number = int(position - self._file_starts[index]) + 1
-        return line_error(self._files[index], number, f"{problem}: {self.text[row].as_py()[:80]!r}")
+        places = ((file, number) for file, numbers in self._blocks for number in numbers)
+        file, number = next(islice(places, row, None))
+        return line_error(file, number, f"{problem}: {self.text[row].as_py()[:80]!r}")
 
     def require(self, is_sound: pa.Array, problem: str) -> None:
         """Fail at the first line for which `is_sound` is false."""
@@ -39,12 +42,16 @@ class Lines:
             raise self.error(rows[0].as_py(), problem)
 
 
+def split_lines(text: str) -> pa.Array:
+    return pc.split_pattern(pa.array([text.removesuffix("\n")] if text else [], pa.large_string()), "\n").flatten()
+
+
 def is_filled(texts: pa.Array) -> pa.Array:
     return pc.binary_length(texts).cast(pa.bool_())
 
 
-def field(split_lines: pa.Array, index: int) -> pa.Array:
+def field(cells: pa.Array, index: int) -> pa.Array:
     """One field of every line; null where a line is too short."""
-    offsets = value_offsets(split_lines)
+    offsets = value_offsets(cells)
     positions = offsets[:-1] + index
-    return split_lines.values.take(to_arrow(positions, positions < offsets[1:]))
+    return cells.values.take(to_arrow(positions, positions < offsets[1:]))

@@ -183,6 +183,11 @@ def test_rows_come_in_pieces_before_the_end_is_read(tmp_path, name, top, line, f
         assert f"{name}, line 502:" in refusal(path)
 
 
+def test_a_very_wide_table_is_read(tmp_path):
+    text = ",".join(["id", "text", *map(str, range(1200))]) + '\n\nu1,"a, b"' + ",x" * 1200
+    assert rows(load(write(tmp_path, "a.csv", text)), "id", "text", "1199") == [("u1", "a, b", "x")]
+
+
 def test_two_columns_of_one_name_are_refused(tmp_path):
     assert "more than one column is called 'ref'" in refusal(write(tmp_path, "a.csv", "id,ref,ref\n1,a,b\n"))
 

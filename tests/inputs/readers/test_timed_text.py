@@ -76,6 +76,7 @@ def test_rolling_captions_say_each_line_once(tmp_path):
     ("cues", "text"),
     [
         ([(0, 1, "a"), (1, 1.01, "a"), (1.01, 2, "a\nb")], "a b"),
+        ([(0, 1, "a<00:00.500>"), (1, 1.04, "a b"), (1.04, 2, "a b\nc")], "a b c"),
         ([(0, 1, "a"), (1, 2, "a\nb"), (2, 3, "a\nb\nc"), (3, 4, "b\nc\nd")], "a b c d"),
         ([(0, 1, "a"), (1, 2, "a"), (2, 3, "a\nb"), (3, 4, "c")], "a a a b c"),
         ([(0, 1, "thanks"), (1, 1, "thanks"), (1, 1, "thanks")], "thanks thanks thanks"),

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from asreval.text.alternatives import mark
 
-Form = TypeVar("Form")
+Choice = TypeVar("Choice")
 
 COMMENT = ";;"
 _MAX_FORMS = 1000
@@ -37,7 +37,7 @@ def marked_text(text: str) -> str:
     return _join([mark(forms) if len(forms) > 1 else forms[0] for forms in stretches])
 
 
-def multiplied_out(options: list[list[list[Form]]]) -> list[tuple[Form, ...]]:
+def multiplied_out(options: list[list[list[Choice]]]) -> list[tuple[Choice, ...]]:
     """Every way to say one of the options, each a series of choices, since markers do not nest. Raises ValueError."""
     if sum(math.prod(map(len, option)) for option in options) > _MAX_FORMS:
         raise ValueError(f"alternatives that can be said in more ways than the limit of {_MAX_FORMS:,}")

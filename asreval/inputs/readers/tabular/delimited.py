@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from asreval.inputs.options import ReadOptions
+from asreval.inputs.readers.line_files import split_lines
 from asreval.inputs.readers.plain import kaldi
 from asreval.inputs.readers.source import Block, RowError, line_error, read_blocks, read_head
 from asreval.inputs.readers.tabular.csv_rows import RowSplitter
@@ -95,33 +96,36 @@ def parse(text: str, following: str, heading: Heading, options: ReadOptions) -> 
 
 def _standard_rows(text: str, following: str, heading: Heading) -> tuple[pa.Array, int]:
     """For each line, the row that starts there as standard CSV, or null. Few lines need to be rewritten."""
-    lines = pc.split_pattern(pa.array([text.removesuffix("\n")] if text else [], pa.large_string()), "\n").flatten()
-    is_odd = pc.invert(_is_standard(lines, heading))
-    odd = pc.indices_nonzero(is_odd).to_pylist()
+    lines = split_lines(text)
+    is_blank = pc.match_substring_regex(lines, rf'^([\s\pZ{_escaped(heading.separator)}]|"")*$')
+    # Files joined with `cat` repeat their header.
+    rows = pc.if_else(pc.or_(is_blank, pc.equal(lines, heading.top_lines[-1])), None, lines)
+    odd = pc.indices_nonzero(pc.invert(pc.match_substring_regex(rows, _standard_row(heading)))).to_pylist()
     if not odd:
-        return lines, len(lines)
+        return rows, len(rows)
     splitter, header, text = RowSplitter(heading.separator), list(heading.header), text + following
     starts = np.cumsum(np.r_[0, pc.utf8_length(lines).to_numpy() + 1])
-    rows = lines.to_pylist()
+    rewritten = rows.to_pylist()
     next_line = 0
     for line in odd:
         if line >= next_line:
             cells, end = splitter.row(text, starts[line], len(header))
             next_line = line + text.count("\n", starts[line], end) + 1
             row = splitter.joined(fitted(cells, header, line)) if is_data(cells, header) else None
-            rows[line:next_line] = [row] + [None] * (next_line - line - 1)
-    return pa.array(rows, pa.large_string()), len(rows)
+            rewritten[line:next_line] = [row] + [None] * (next_line - line - 1)
+    return pa.array(rewritten, rows.type), len(rewritten)
 
 
-def _is_standard(lines: pa.Array, heading: Heading) -> pa.Array:
-    """Whether each line is plainly one full row of data."""
-    separator, width = f"\\x{ord(heading.separator):02x}", len(heading.header)
-    if width > _MAX_PATTERN_CELLS:
-        return pa.repeat(False, len(lines))
+def _standard_row(heading: Heading) -> str:
+    """The pattern of a line that is plainly one full row."""
+    separator = _escaped(heading.separator)
     cell = rf'(?:"(?:[^"]|"")*"| *(?:[^ "{separator}][^{separator}]*)?)'
-    is_full = pc.match_substring_regex(lines, f"^{cell}(?:{separator}{cell}){{{width - 1}}}$")
-    is_blank = pc.match_substring_regex(lines, rf'^([\s\pZ{separator}]|"")*$')
-    return pc.and_not(is_full, pc.or_(is_blank, pc.equal(lines, heading.top_lines[-1])))
+    repeats = len(heading.header) - 1
+    return f"^{cell}(?:{separator}{cell}){{{repeats}}}$" if repeats < _MAX_PATTERN_CELLS else "^$"
+
+
+def _escaped(separator: str) -> str:
+    return f"\\x{ord(separator):02x}"
 
 
 def _cells(rows: pa.Array, heading: Heading) -> pa.Table:

@@ -12,7 +12,6 @@ from asreval.inputs.readers.tabular.header import unnamed
 
 
 def is_data(row: list[str], header: list[str]) -> bool:
-    # Files joined with `cat` repeat their header.
     return row != header and bool("".join(row).strip())
 
 

@@ -3,16 +3,18 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 TIME = r"(?:\d+:)?\d\d?:\d\d[,.]\d{3}"
 
 _STAMP = rf"<({TIME})>"
-_VOICE = r"<v(?:\.[^\s>]*)?\s+([^>]*)>|(</v>)|^\[(SPEAKER_\w+)\]:"  # the last is WhisperX's
-_RUBY_TEXT = re.compile(r"<r([tp])(?:[\s.][^>]*)?>.*?(?:</r\1>|(?=</ruby>|<r[tp]\b)|\Z)", re.IGNORECASE | re.DOTALL)
-_MARKUP = re.compile(r"</?(?:[biuc]|v(?=>)|font|lang|ruby)(?:[\s.][^>]*)?>|\{\\[^}]*\}", re.IGNORECASE)
+_VOICE = r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>|(</v>)|^\[(SPEAKER_\w+)\]:"  # the last is WhisperX's
+_RUBY_TEXT = re.compile(r"<r([tp])(?:[\s.][^<>]*)?>.*?(?:</r\1>|(?=</ruby>|<r[tp]\b)|\Z)", re.IGNORECASE | re.DOTALL)
+_MARKUP = re.compile(r"</?(?:[biuc]|v(?=>)|font|lang|ruby)(?:[\s.][^<>]*)?>|\{\\[^{}]*\}", re.IGNORECASE)
 _CHANGE = re.compile(f"{_STAMP}|{_VOICE}")
 _BRIEF = 0.05  # seconds; YouTube holds a finished line for 10 ms
+_MAX_CARRIED_LINES = 4
 
 
 class Cue(NamedTuple):
@@ -57,21 +59,30 @@ def _plain(marked: str) -> str:
 
 def without_rolling(cues: list[Cue]) -> list[Cue]:
     """Rolling captions show a line again above the next one. In other files, a line that is repeated was said twice."""
-    visible = [[" ".join(_plain(re.sub(_STAMP, "", line)).split()) for line in cue.lines] for cue in cues]
-    carried = [_carried(*three) for three in zip(cues, visible, [[], *visible], strict=False)]
-    repeats = [(cue, any(lines[count:])) for cue, lines, count in zip(cues, visible, carried, strict=True) if count]
-    rolled = sum(has_new_line for _, has_new_line in repeats)
-    is_held = any(cue.end - cue.start < _BRIEF and not has_new_line for cue, has_new_line in repeats)
+    fresh = cues[:1] + [cue._replace(lines=_new_lines(cue, before)) for before, cue in pairwise(cues)]
+    shortened = [new for new, old in zip(fresh, cues, strict=True) if new.lines != old.lines]
+    rolled = sum(any(_visible(cue)) for cue in shortened)
+    is_held = any(map(_is_brief, shortened))
     has_stamps = any(re.search(_STAMP, line) for cue in cues for line in cue.lines)
-    if rolled <= len(cues) / 2 and (rolled > 0) + is_held + has_stamps < 2:
-        return cues
-    return [cue._replace(lines=cue.lines[count:]) for cue, count in zip(cues, carried, strict=True)]
+    # A recognizer that loops repeats its cues too, so one sign is not enough.
+    return fresh if rolled > len(cues) / 2 or (rolled > 0) + is_held + has_stamps > 1 else cues
 
 
-def _carried(cue: Cue, lines: list[str], lines_before: list[str]) -> int:
-    """How many of a cue's first lines are the last ones of the cue before. A line with times in it is new."""
-    before = list(filter(None, lines_before))
-    for count in range(min(len(before), len(lines)), 0, -1):
+def _new_lines(cue: Cue, cue_before: Cue) -> list[str]:
+    """A cue's lines, less those at its top that ended the cue before. A line with times in it is new."""
+    lines, before = _visible(cue), list(filter(None, _visible(cue_before)))
+    for count in range(min(len(before), len(lines), _MAX_CARRIED_LINES), 0, -1):
         if lines[:count] == before[-count:] and not re.search(_STAMP, "".join(cue.lines[:count])):
-            return count
-    return 0
+            return cue.lines[count:]
+    # YouTube may show a line's last words only while it holds the line.
+    if _is_brief(cue) and lines and before and lines[0].startswith(before[-1] + " "):
+        return [html.escape(lines[0].removeprefix(before[-1])), *cue.lines[1:]]
+    return cue.lines
+
+
+def _visible(cue: Cue) -> list[str]:
+    return [" ".join(_plain(re.sub(_STAMP, "", line)).split()) for line in cue.lines]
+
+
+def _is_brief(cue: Cue) -> bool:
+    return cue.end - cue.start < _BRIEF

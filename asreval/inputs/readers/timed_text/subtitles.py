@@ -18,8 +18,9 @@ from asreval.support.storage import InputFile
 
 _TIMING = re.compile(rf"\s*({TIME})\s*-->\s*({TIME})(?:\s.*)?")
 _NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)\b")
-# A line of spaces is part of a WebVTT cue. People also leave one between cues, before the next one's name or times.
-_BLOCK = re.compile(r"^.*\S.*(?:\n(?:.*\S.*|[^\S\n]+$(?!\s*\n(?:.*\S.*\n)?.*-->)))*", re.MULTILINE)
+_BLOCK = re.compile(r"^[^\S\n]*+\S.*(?:\n.+)*", re.MULTILINE)
+# A line of spaces is part of a WebVTT cue, but people also leave one before the next cue's name or times.
+_SPACES_BETWEEN_CUES = re.compile(r"\n[^\S\n]++(?=\n(?:.++\n)?.*-->)")
 
 
 def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
@@ -29,7 +30,7 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[p
 
 
 def _cues(file: InputFile, options: ReadOptions) -> list[Cue]:
-    text = read_text(file, options)
+    text = _SPACES_BETWEEN_CUES.sub("\n", read_text(file, options))
     is_vtt = text.lstrip().startswith("WEBVTT")
     cues = []
     for block in _BLOCK.finditer(text):
