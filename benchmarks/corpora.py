@@ -1,159 +1,144 @@
-"""Seeded corpora with a Zipfian vocabulary, numbers, fillers and recognition errors. No row repeats."""
+"""The files that the benchmarks read. Each is made once, and kept."""
 
+import gzip
+import json
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 import pyarrow.parquet as pq
 
-_COMMON_ENGLISH = (
-    "the and to of we in that a our uh is you for on as I um it this so are with have be at we're but from was "
-    "it's will think about or not more there that's some very what an they which been just were also would can "
-    "like all well our these over their has by year see going if up out don't I'm than okay year-over-year"
-)
-_COMMON_CHINESE = "的 了 是 我 在 你 不 有 这个 我们 就 也 什么 一个 嗯 他 都 啊 没有 那么 和 说 可以 怎么"
-_SPEAKER_ROWS = 200
-_CHUNK_ROWS = 100_000
+from benchmarks import generated, spliced
+
+SENTENCES = 130_000
+CLUSTER_ROWS = 5_000_000
+TEN_LANGUAGES = ("de", "es", "fr", "it", "nl", "pl", "pt", "ru", "sv", "tr")
+_CALL_WORDS = 9_000
+_SEGMENTS_A_MEETING, _SPEAKERS, _WRONG_SPEAKER = 500, 5, 0.05
 
 
-@dataclass
-class Language:
-    """Item i is written `written[i]` in a reference, and heard right as `heard[i]`."""
-
-    written: pa.Array
-    heard: pa.Array
-    word_count: int  # the items after these are numbers
-    number_share: float
-    separator: str
-    mean_length: int
-    error_rate: float
+def write_parquet(tables: Iterable[pa.Table], path: Path) -> None:
+    tables = iter(tables)
+    first = next(tables)
+    with pq.ParquetWriter(path, first.schema) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)
 
 
-def _english_number(rng: random.Random) -> tuple[str, str]:
-    from num2words import num2words
+@dataclass(frozen=True)
+class Corpora:
+    folder: Path
+    real: Path | None
+    size: float
+    scratch: Path  # for what must not outlive this process, such as stored runs
 
-    def words(number: float, **options: str) -> str:
-        said = num2words(number, **options).replace(",", "").replace("-", " ")
-        return said.replace(" and ", " ") if rng.random() < 0.5 else said
+    def scaled(self, rows: int) -> int:
+        return max(round(rows * self.size), 1)
 
-    whole, tenths = int(10 ** rng.uniform(0, 3.3)), rng.randrange(1, 1000) / 10
-    year, quarter = rng.randrange(2005, 2030), rng.randrange(1, 5)
-    return rng.choice(
-        [
-            (f"{whole:,}", words(whole)),
-            (str(year), words(year, to=rng.choice(["year", "cardinal"]))),
-            (f"{tenths:g}%", f"{words(tenths)} percent"),
-            (f"${tenths:g} million", f"{words(tenths)} million dollars"),
-            (f"Q{quarter}", f"q {words(quarter)}"),
-        ]
-    )
+    def kept(self, name: str, write: Callable[[Path], object]) -> Path:
+        path = self.folder / ("real" if self.real else "generated") / name
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write(draft := path.with_name(f"draft-{name}"))
+            draft.rename(path)
+        return path
 
+    def parquet(self, name: str, tables: Callable[[], Iterable[pa.Table]]) -> Path:
+        return self.kept(f"{name}.parquet", lambda path: write_parquet(tables(), path))
 
-def _chinese_number(rng: random.Random) -> tuple[str, str]:
-    from cn2an import an2cn
-
-    whole, tenths, year = (int(10 ** rng.uniform(0, 4.5)), rng.randrange(1, 1000) / 10, rng.randrange(1950, 2030))
-    return rng.choice(
-        [
-            (f"{whole}个", an2cn(whole).replace("二千", "两千") + "个"),
-            (f"{year}年", an2cn(year, "direct") + "年"),
-            (f"{tenths:g}%", "百分之" + an2cn(f"{tenths:g}")),
-            (f"{whole}元", an2cn(whole) + "元"),
-        ]
-    )
-
-
-@cache
-def language(code: str) -> Language:
-    rng = random.Random(code)
-    if code == "en":
-        from simplemma.strategies.dictionaries import DefaultDictionaryFactory
-
-        rare = sorted(
-            word for word in DefaultDictionaryFactory().get_dictionary("en") if word.isalpha() and word.islower()
-        )
-        words = _COMMON_ENGLISH.split() + sorted(rng.sample(rare, 30_000), key=lambda w: len(w) + rng.uniform(0, 12))
-    else:
-        from pypinyin.constants import PHRASES_DICT
-
-        words = _COMMON_CHINESE.split() + rng.sample(sorted(word for word in PHRASES_DICT if len(word) == 2), 15_000)
-    numbers = [(_english_number if code == "en" else _chinese_number)(rng) for _ in range(20_000)]
-    # Half the recognizers write digits, and half write words.
-    written = pa.array(words + [digits for digits, _ in numbers])
-    heard = pa.array([word.lower() for word in words] + [rng.choice(pair) for pair in numbers])
-    if code == "en":
-        return Language(written, heard, len(words), 0.02, " ", 18, 0.13)
-    return Language(written, heard, len(words), 0.025, "", 9, 0.06)
-
-
-def _items(rng: np.random.Generator, spec: Language, count: int) -> np.ndarray:
-    weights = np.cumsum(1 / (np.arange(spec.word_count) + 2.7) ** 1.1)
-    words = weights.searchsorted(rng.random(count) * weights[-1])
-    return np.where(
-        rng.random(count) < spec.number_share, rng.integers(spec.word_count, len(spec.written), count), words
-    )
-
-
-def _chunk(code: str, first: int, rows: int, length: int, timed: bool) -> pa.Table:
-    rng, spec = np.random.default_rng([first, rows, length]), language(code)
-    evenness = max(3, length // 100)  # sentences vary more than whole calls do
-    lengths = 5 + rng.negative_binomial(evenness, evenness / (evenness + length - 5), rows)
-    offsets = np.r_[0, lengths.cumsum()]
-    said = _items(rng, spec, offsets[-1])
-    # Of the errors, half are substitutions, three tenths deletions and the rest insertions.
-    fate = rng.random(len(said)) / (spec.error_rate * rng.gamma(evenness, 1 / evenness, rows).repeat(lengths))
-    copies = np.where((fate >= 0.5) & (fate < 0.8), 0, np.where((fate >= 0.8) & (fate < 1), 2, 1))
-    source = np.arange(len(said)).repeat(copies)
-    is_wrong = (fate[source] < 0.5) | np.r_[False, source[1:] == source[:-1]]
-    heard = np.where(is_wrong, _items(rng, spec, len(source)), said[source])
-    marks = np.where(rng.random(len(said)) < 0.08, 1, 0)
-    marks[offsets[1:] - 1] = 2
-    punctuation = pa.array(["", ",", "."] if code == "en" else ["", "，", "。"]).take(marks)
-    ref = pc.binary_join_element_wise(spec.written.take(said), punctuation, "")
-    if code == "en":
-        ref = pc.if_else(np.roll(marks, 1) == 2, pc.utf8_capitalize(ref), ref)
-    sides = {
-        "ref": (ref, offsets, np.arange(len(said))),
-        "hyp": (spec.heard.take(heard), np.r_[0, copies.cumsum()][offsets], source),
-    }
-    numbers = np.arange(first, first + rows)
-    columns = {
-        "utt_id": pa.array(numbers).cast(pa.string()),
-        "speaker": pa.array(numbers // _SPEAKER_ROWS).cast(pa.string()),
-    }
-    clock = 0.38 * (np.arange(len(said)) - offsets[:-1].repeat(lengths))
-    for side, (texts, cuts, places) in sides.items():
-        if timed:
-            start = np.abs(clock[places] + rng.normal(0, 0.03, len(places))).round(2)
-            items = pa.StructArray.from_arrays(
-                [texts, pa.array(start), pa.array(start + 0.3)], ["word", "start", "end"]
-            )
-            columns[f"{side}_words"] = pa.ListArray.from_arrays(cuts, items)
+    def _from(self, source: str, code: str, rows: int, length: int | None = None, timed: bool = False) -> Path:
+        if self.real:
+            tables = partial(spliced.chunks, self.real / f"{source}.parquet", code, rows, timed)
         else:
-            columns[side] = pc.binary_join(pa.ListArray.from_arrays(cuts, texts), spec.separator)
-    return pa.table(columns | {"duration": lengths * 0.4})
+            tables = partial(generated.chunks, code, rows, length, timed)
+        return self.parquet(f"{source}-{rows}{'-with-times' * timed}", tables)
 
+    def english(self, rows: int) -> Path:
+        return self._from("earnings21_sentences", "en", rows)
 
-def chunks(code: str, rows: int, length: int | None = None, timed: bool = False) -> Iterator[pa.Table]:
-    """The same rows whether `timed` or not."""
-    for first in range(0, rows, _CHUNK_ROWS):
-        yield _chunk(code, first, min(_CHUNK_ROWS, rows - first), length or language(code).mean_length, timed)
+    def chinese(self, rows: int) -> Path:
+        return self._from("aishell1", "zh", rows)
 
+    def calls(self, rows: int) -> Path:
+        return self._from("earnings21_calls", "en", rows, _CALL_WORDS)
 
-def manifest(folder: Path, code: str, rows: int, length: int | None = None, timed: bool = False) -> Path:
-    """A Parquet file, which is kept for the next run."""
-    path = folder / f"{code}-{rows}-{length or 'sentences'}{'-timed' * timed}.parquet"
-    if not path.exists():
-        parts = chunks(code, rows, length, timed)
-        first = next(parts)
-        with pq.ParquetWriter(path.with_suffix(".tmp"), first.schema) as writer:
-            writer.write_table(first)
-            for part in parts:
-                writer.write_table(part)
-        path.with_suffix(".tmp").rename(path)
-    return path
+    def timed(self, rows: int, as_text: bool = False) -> Path:
+        return self._from("earnings21_timed", "en", rows, timed=not as_text)
+
+    def changed(self, rows: int) -> Path:
+        """The English sentences from a recognizer that is a little worse."""
+
+        def tables() -> Iterator[pa.Table]:
+            for table in map(pa.table, pq.ParquetFile(self.english(rows)).iter_batches(generated.CHUNK_ROWS)):
+                worse = pc.replace_substring(table["hyp"], " the ", " a ", max_replacements=1)
+                hyp = pc.if_else(np.arange(len(table)) % 10 == 0, worse, table["hyp"])
+                yield table.drop_columns("hyp").append_column("hyp", hyp)
+
+        return self.parquet(f"changed-{rows}", tables)
+
+    def languages(self, rows: int, codes: tuple[str, ...] = TEN_LANGUAGES) -> Path:
+        """Always generated, since there are no real transcripts in them. The languages are shuffled together."""
+
+        def tables() -> Iterator[pa.Table]:
+            table = pa.concat_tables(
+                chunk.select(["ref", "hyp"]).append_column("lang", pa.repeat(code, len(chunk)))
+                for code in codes
+                for chunk in generated.chunks(code, -(-rows // len(codes)))
+            )
+            table = table.take(np.random.default_rng(0).permutation(len(table))[:rows])
+            yield pa.table(generated.labels(0, rows) | dict(zip(table.column_names, table.columns, strict=True)))
+
+        return self.parquet(f"{'-'.join(codes)}-{rows}", tables)
+
+    def jsonl(self, rows: int) -> Path:
+        def write(path: Path) -> None:
+            lines = (json.dumps(row, ensure_ascii=False) for row in pq.read_table(self.english(rows)).to_pylist())
+            path.write_text("\n".join(lines), "utf-8")
+
+        return self.kept(f"english-{rows}.jsonl", write)
+
+    def csv(self, rows: int) -> Path:
+        return self.kept(
+            f"english-{rows}.csv", lambda path: pyarrow.csv.write_csv(pq.read_table(self.english(rows)), path)
+        )
+
+    def terms(self) -> Path:
+        words = partial(generated.language, "en")
+        return self.kept("terms.txt", lambda path: path.write_text("\n".join(words().written[500:10_500].to_pylist())))
+
+    def meetings(self, segments: int) -> list[Path]:
+        """The English sentences as turns of meetings: SegLST of the reference and of the hypothesis."""
+
+        def write(side: str, path: Path) -> None:
+            speakers, mistakes, turns, clock = random.Random(0), random.Random(1), [], 0.0
+            for number, row in enumerate(pq.read_table(self.english(segments)).to_pylist()):
+                meeting, turn = divmod(number, _SEGMENTS_A_MEETING)
+                start = clock if turn else 0.0
+                clock = round(start + row["duration"], 2)
+                speaker = speakers.randrange(_SPEAKERS)
+                if side == "hyp" and mistakes.random() < _WRONG_SPEAKER:
+                    speaker = mistakes.randrange(_SPEAKERS)
+                names = {"session_id": f"meeting{meeting}", "speaker": f"{side}{speaker}"}
+                turns.append(names | {"start_time": start, "end_time": clock, "words": row[side]})
+            path.write_text(json.dumps(turns))
+
+        return [self.kept(f"meetings-{segments}-{side}.json", partial(write, side)) for side in spliced.SIDES]
+
+    def real_meetings(self, name: str) -> list[Path]:
+        """The first of the recordings, where `size` is under 1."""
+
+        def write(side: str, path: Path) -> None:
+            assert self.real
+            turns = json.loads(gzip.decompress((self.real / f"meetings/{name}_{side}.seglst.json.gz").read_bytes()))
+            recordings = sorted({turn["session_id"] for turn in turns})
+            chosen = recordings[: self.scaled(len(recordings))]
+            path.write_text(json.dumps([turn for turn in turns if turn["session_id"] in chosen]))
+
+        return [self.kept(f"{name}-{min(self.size, 1):g}-{side}.json", partial(write, side)) for side in spliced.SIDES]

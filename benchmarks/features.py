@@ -1,139 +1,58 @@
-"""Each reader, profile and command, and input of awkward shapes."""
+"""What each option and command costs."""
 
-import json
 import os
-import random
-import subprocess
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.csv
-import pyarrow.parquet as pq
-
-from benchmarks import corpora
-from benchmarks.measure import OUT, asreval, program, report, run
-from benchmarks.targets import CLUSTER_ROWS, SENTENCES
+from benchmarks.corpora import CLUSTER_ROWS, SENTENCES, Corpora
+from benchmarks.measure import OUT, Bench, asreval, peer, run
+from benchmarks.ways import nights
 
 
-def _kept(path: Path, write: Callable[[Path], object]) -> Path:
-    if not path.exists():
-        write(draft := path.with_name(f"draft-{path.name}"))
-        draft.rename(path)
-    return path
+def speakers(bench: Bench, corpora: Corpora) -> None:
+    """--speakers against meeteval's cpWER and tcpWER, which are spared normalizing"""
+    if corpora.real:
+        sets = {name: corpora.real_meetings(name) for name in ("earnings21", "overlapped")}
+    else:
+        sets = {"generated": corpora.meetings(corpora.scaled(10_000))}
+    for name, (ref, hyp) in sets.items():
+        ours, theirs = run("--ref", ref, "--hyp", hyp, "--speakers"), peer("meeteval_both", ref, hyp)
+        bench.report(f"--speakers, {name} meetings", ours, "meeteval: cpWER + tcpWER", theirs, "5x faster")
 
 
-def _table(folder: Path, name: str, make: Callable[[], dict | pa.Table]) -> Path:
-    return _kept(folder / f"{name}.parquet", lambda path: pq.write_table(pa.table(make()), path))
+def measures(bench: Bench, corpora: Corpora) -> None:
+    """each --measure against the plain run"""
+    path = corpora.english(rows := corpora.scaled(SENTENCES))
+    for name in ("entities", "formatting"):
+        bench.report(f"--measure {name}, {rows:,} sentences", run(path, "--measure", name), "the plain run", run(path))
 
 
-def options(folder: Path) -> None:
-    path = corpora.manifest(folder, "en", SENTENCES)
-    plain = run(path)
-    terms = _kept(
-        folder / "terms.txt",
-        lambda file: file.write_text("\n".join(corpora.language("en").written[500:10_500].to_pylist())),
-    )
-    variants = {
-        **{f"--profile {name}": [path, "--profile", name] for name in ("none", "verbatim", "lenient", "whisper")},
-        "--ref with --hyp": ["--ref", path, "--hyp", path],
-        "--keywords, 10,000 terms": [path, "--keywords", terms],
-        "--by utt_id, 130,000 slice values": [path, "--by", "utt_id"],
-        "two systems and --baseline": [f"a={path}", f"b={path}", "--baseline", "a"],
+def languages(bench: Bench, corpora: Corpora) -> None:
+    """ten languages in one run against English, both generated"""
+    rows = corpora.scaled(SENTENCES)
+    ten, english = run(corpora.languages(rows)), run(corpora.languages(rows, ("en",)))
+    bench.report(f"{rows:,} sentences in ten languages", ten, "in English", english, "2x the time")
+
+
+def options(bench: Bench, corpora: Corpora) -> None:
+    """profiles, joins, keywords, slices and check against the plain run"""
+    path = corpora.english(rows := corpora.scaled(SENTENCES))
+    attempts = {
+        **{f"--profile {name}": run(path, "--profile", name) for name in ("none", "verbatim", "lenient", "whisper")},
+        "--ref with --hyp": run("--ref", path, "--hyp", path),
+        "--keywords, 10,000 terms": run(path, "--keywords", corpora.terms()),
+        f"--by utt_id, {rows:,} slice values": run(path, "--by", "utt_id"),
+        "two systems and --baseline": run(f"a={path}", f"b={corpora.changed(rows)}", "--baseline", "a"),
+        "without --out": asreval("run", path),
+        "check": asreval("check", path),
     }
-    for name, arguments in variants.items():
-        report(name, run(*arguments), "the plain run", plain)
-    report("without --out", asreval("run", path), "the plain run", plain)
-    report("check", asreval("check", path), "the plain run", plain)
+    for name, attempt in attempts.items():
+        bench.report(name, attempt, "the plain run", run(path))
 
 
-def commands(folder: Path) -> None:
-    out, manifest = folder / "two-nights", corpora.manifest(folder, "en", CLUSTER_ROWS)
-    for night in ("first", "second"):
-        flags = ["--engine=local", f"--out={out}", f"--run-id={night}", "--overwrite"]
-        subprocess.run([program("asreval"), "run", manifest, *flags], check=True, capture_output=True)
-    report("show, 5,000,000 utterances", asreval("show", out), target="5 s")
-    report("report --html, 5,000,000 utterances", asreval("report", out, "--html", f"{OUT}.html"), target="5 s")
-    report("compare, 5,000,000 utterances", asreval("compare", out, watch_memory=True))
+def commands(bench: Bench, corpora: Corpora) -> None:
+    """show, report, compare and, where ASREVAL_DATABASE_URL is set, publish"""
+    out = nights(corpora, rows := corpora.scaled(CLUSTER_ROWS))
+    bench.report(f"show, {rows:,} utterances", asreval("show", out), target="5 s")
+    bench.report(f"report --html, {rows:,} utterances", asreval("report", out, "--html", f"{OUT}.html"), target="5 s")
+    bench.report(f"compare, {rows:,} utterances", asreval("compare", out, watch_memory=True))
     if "ASREVAL_DATABASE_URL" in os.environ:
-        report("publish", asreval("publish", out))
-
-
-def _textgrid(words: list[dict]) -> str:
-    intervals = "".join(f'{at}\n{at + 1}\n"{word["word"]}"\n' for at, word in enumerate(words))
-    head = f'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n{len(words)}\n<exists>\n1\n'
-    return f'{head}"IntervalTier"\n"words"\n0\n{len(words)}\n{len(words)}\n{intervals}'
-
-
-def _write(kind: str, size: int, path: Path) -> None:
-    """`size` lines, or files for the formats with one utterance in each."""
-    is_timed = kind in ("ctm", "json", "TextGrid")
-    table = pa.concat_tables(corpora.chunks("en", size // 18 if kind == "ctm" else size, timed=is_timed))
-    if kind == "csv":
-        pyarrow.csv.write_csv(table, path)
-        return
-    rows = table.to_pylist()
-    if kind in ("json", "TextGrid"):
-        path.mkdir()
-        for row in rows:
-            words = row["ref_words"]
-            (path / f"{row['utt_id']}.{kind}").write_text(
-                json.dumps({"words": words}) if kind == "json" else _textgrid(words)
-            )
-        return
-    line = {
-        "jsonl": json.dumps,
-        "kaldi": lambda row: f"utt_{row['utt_id']} {row['ref']}",
-        "ctm": lambda row: "\n".join(
-            f"{row['utt_id']} A {w['start']} 0.3 {w['word'].split()[0]}" for w in row["ref_words"]
-        ),
-    }[kind]
-    path.write_text("\n".join(map(line, rows)))
-
-
-def readers(folder: Path) -> None:
-    sizes = dict.fromkeys(("csv", "jsonl", "kaldi", "ctm"), 1_000_000) | dict.fromkeys(("json", "TextGrid"), 10_000)
-    for kind, size in sizes.items():
-        paths = [_kept(folder / f"{count}.{kind}", partial(_write, kind, count)) for count in (size, size // 10)]
-        whole, tenth = (asreval("convert", path, f"{OUT}.parquet", "--format", kind.lower()) for path in paths)
-        report(f"convert {size:,} {kind} {'files' if size < 1e5 else 'lines'}", whole, "a tenth", tenth, "at most 12x")
-
-
-def shapes(folder: Path) -> None:
-    rng = random.Random(0)
-
-    def words(count: int, vocabulary: int, prefix: str = "w") -> str:
-        return " ".join(prefix + str(rng.randrange(vocabulary)).translate(letters) for _ in range(count))
-
-    def numbers(rows: int) -> dict:
-        spec = corpora.language("en")
-        picks = [[rng.randrange(spec.word_count, len(spec.written)) for _ in range(12)] for _ in range(rows)]
-        written, heard = spec.written.to_pylist(), spec.heard.to_pylist()
-        return {
-            "ref": [", ".join(written[i] for i in row) for row in picks],
-            "hyp": [", ".join(heard[i] for i in row) for row in picks],
-        }
-
-    def vocabulary(rows: int) -> dict:
-        refs = [words(15, 10**9) for _ in range(rows)]
-        return {"ref": refs, "hyp": [f"{ref} {words(2, 10**9)}" for ref in refs]}
-
-    def long_row(size: int) -> dict:
-        row = next(corpora.chunks("en", 1, size))
-        return row.select(["ref", "hyp"])
-
-    letters = str.maketrans("0123456789", "bcdfghjklm")
-    makers: dict[str, tuple[int, Callable[[int], dict]]] = {
-        "rows full of numbers": (20_000, numbers),
-        "rows of 17 new words each": (130_000, vocabulary),
-        "loops of a hypothesis": (10_000, lambda size: {"ref": ["thank you all"], "hyp": ["thank you " * size]}),
-        "tokens a side, in one row": (100_000, long_row),
-        "tokens a side, nothing in common": (
-            100_000,
-            lambda size: {"ref": [words(size, 5000, "a")], "hyp": [words(size, 5000, "o")]},
-        ),
-    }
-    for index, (name, (size, make)) in enumerate(makers.items()):
-        paths = [_table(folder, f"shape-{index}-{count}", partial(make, count)) for count in (size, size // 10)]
-        report(f"{size:,} {name}", run(paths[0], watch_memory=True), "a tenth", run(paths[1]), "at most 12x")
+        bench.report("publish", asreval("publish", out))

@@ -1,5 +1,6 @@
 """Timing a process or a call, and printing one line of results."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,6 @@ from pathlib import Path
 import psutil
 
 OUT = "{out}"  # in a command, stands for a fresh folder
-ROUNDS = 5
 _LONG_SECONDS = 8  # anything slower is run once
 _SAMPLE_SECONDS = 1.0
 
@@ -52,16 +52,6 @@ def _once(command: list[str], watch_memory: bool) -> Cost:
     return Cost(seconds, peak)
 
 
-def medians(*attempts: Attempt) -> list[Cost]:
-    """They take turns, so that a slow spell of the machine falls on all of them."""
-    costs = [[attempt()] for attempt in attempts]
-    for _ in range(ROUNDS - 1):
-        for attempt, own in zip(attempts, costs, strict=True):
-            if own[0].seconds <= _LONG_SECONDS:
-                own.append(attempt())
-    return [sorted(own)[len(own) // 2] for own in costs]
-
-
 def process(*command: object, watch_memory: bool = False) -> Attempt:
     return lambda: _once(list(map(str, command)), watch_memory)
 
@@ -79,8 +69,8 @@ def run(*arguments: object, engine: str = "local", watch_memory: bool = False) -
     return asreval("run", *arguments, "--engine", engine, "--out", OUT, watch_memory=watch_memory)
 
 
-def peer(name: str, manifest: Path) -> Attempt:
-    return process(sys.executable, "-m", "benchmarks.peers", name, manifest, OUT)
+def peer(name: str, *inputs: Path) -> Attempt:
+    return process(sys.executable, "-m", "benchmarks.peers", name, *inputs, OUT)
 
 
 def call(function: Callable[[], object]) -> Attempt:
@@ -92,17 +82,32 @@ def call(function: Callable[[], object]) -> Attempt:
     return attempt
 
 
-def report(work: str, ours: Attempt, against: str = "", theirs: Attempt | None = None, target: str = "") -> None:
-    costs = medians(ours, theirs) if theirs else medians(ours)
-    print_line(work, costs[0], against, costs[1] if theirs else None, target)
+@dataclass(frozen=True)
+class Bench:
+    repeats: int
+    only: str = ""  # a regular expression for the lines to run
 
+    def wants(self, work: str) -> bool:
+        return re.search(self.only, work) is not None
 
-def print_line(work: str, ours: Cost, against: str = "", theirs: Cost | None = None, target: str = "") -> None:
-    line = f"{work:<46} {ours.seconds:8.2f} s"
-    if ours.megabytes:
-        line += f" {ours.megabytes:6.0f} MB"
-    if theirs:
-        ratio = theirs.seconds / ours.seconds
-        verdict = f"{ratio:.1f}x faster" if ratio >= 1 else f"{1 / ratio:.2f}x the time"
-        line += f" | {against:<28} {theirs.seconds:8.2f} s | {verdict}"
-    print(line + (f" (target: {target})" if target else ""), flush=True)
+    def report(
+        self, work: str, ours: Attempt, against: str = "", theirs: Attempt | None = None, target: str = ""
+    ) -> None:
+        if not (self.repeats and self.wants(work)):
+            return
+        own, *others = self._medians([ours, theirs] if theirs else [ours])
+        line = f"{work:<50} {own.seconds:8.2f} s" + (f" {own.megabytes:6.0f} MB" if own.megabytes else "")
+        for other in others:
+            ratio = other.seconds / own.seconds
+            verdict = f"{ratio:.1f}x faster" if ratio >= 1 else f"{1 / ratio:.2f}x the time"
+            line += f" | {against:<28} {other.seconds:8.2f} s | {verdict}"
+        print(line + (f" (target: {target})" if target else ""), flush=True)
+
+    def _medians(self, attempts: list[Attempt]) -> list[Cost]:
+        """They take turns, so that a slow spell of the machine falls on all of them."""
+        costs = [[attempt()] for attempt in attempts]
+        for _ in range(self.repeats - 1):
+            for attempt, own in zip(attempts, costs, strict=True):
+                if own[0].seconds <= _LONG_SECONDS:
+                    own.append(attempt())
+        return [sorted(own)[len(own) // 2] for own in costs]

@@ -1,4 +1,4 @@
-"""What asreval is timed against. Each runs as a process of its own: python -m benchmarks.peers NAME MANIFEST OUT"""
+"""What asreval is timed against. Each runs as a process of its own: python -m benchmarks.peers NAME INPUT... OUT"""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -42,6 +42,14 @@ def chinese_stack(path: str, out: str) -> None:
         return punctuation.sub("", cn2an.transform(simplify(text), "an2cn"))
 
     print([jiwer.cer(list(map(normalize, refs)), list(map(normalize, hyps))) for refs, hyps in _calls(path)][-1])
+
+
+def meeteval_both(ref: str, hyp: str, out: str) -> None:
+    from meeteval.io import SegLST
+    from meeteval.wer import combine_error_rates, cpwer, tcpwer
+
+    sides = SegLST.load(ref), SegLST.load(hyp)
+    print(combine_error_rates(cpwer(*sides)), combine_error_rates(tcpwer(*sides, collar=5)))
 
 
 def _session() -> Any:
