@@ -1,9 +1,8 @@
-import json
 import random
 import re
-import sys
 
 import pytest
+from views.scored import distinct_words, pair
 
 from asreval.cli import main
 from asreval.support import parquet
@@ -13,28 +12,17 @@ from asreval.views.terminal.text import width
 
 
 @pytest.fixture
-def score(tmp_path, capsys):
+def score(folder):
     def run(rows, *options):
-        manifest = tmp_path / "rows.jsonl"
-        manifest.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        assert main(["run", str(manifest), "--out", str(tmp_path / "out"), *options]) == 0
-        capsys.readouterr()
-        return tmp_path / "out"
+        folder.score(rows, *options)
+        return folder.out
 
     return run
 
 
 @pytest.fixture
-def show(tmp_path, capsys):
-    def lines(*arguments):
-        assert main(["show", str(tmp_path / "out"), *arguments]) == 0
-        return capsys.readouterr().out.splitlines()
-
-    return lines
-
-
-def pair(ref, hyp, utt_id="u", **others):
-    return {"utt_id": utt_id, "ref": ref, "hyp": hyp, **others}
+def show(folder):
+    return folder.show
 
 
 def ids(lines):
@@ -107,6 +95,11 @@ def test_filters_order_and_limit(score, show):
         (["--slice", "age=3"], 1, "no slice column 'age'; it has lang"),
         (["--slice", "age"], 2, "COLUMN=VALUE"),
         (["--limit", "0"], 2, "at least 1"),
+        (["--sort", "wer", "--against", "previous"], 2, "each set the order"),
+        (["--sort", "cp_errors"], 1, "score it with --speakers"),
+        (["--entity", "ORG"], 1, "score it with --measure entities"),
+        (["--check-references"], 1, "two or more systems"),
+        (["--against", "previous"], 1, "no run before"),
     ],
 )
 def test_mistakes_are_named(score, capsys, arguments, status, message):
@@ -131,15 +124,18 @@ def test_a_list_shows_the_worst_stretch_of_a_long_row(score, show):
     assert len(show("u", "--plain")[0].split()) == 800
 
 
-def test_colour_only_on_a_terminal(score, show, monkeypatch):
-    score([pair("a b", "a c")])
+def test_colour_only_on_a_terminal(score, monkeypatch, capsys):
+    def is_coloured(*options):
+        assert main(["show", out, *options]) == 0
+        return "\x1b[33m_c_" in capsys.readouterr().out
+
+    out = str(score([pair("a b", "a c")]))
     monkeypatch.delenv("NO_COLOR", raising=False)
-    assert "\x1b" not in "".join(show())
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    assert "\x1b[33m_c_" in "".join(show())
-    assert "\x1b" not in "".join(show("--plain"))
+    assert not is_coloured()
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert is_coloured() and not is_coloured("--plain")
     monkeypatch.setenv("NO_COLOR", "1")
-    assert "\x1b" not in "".join(show())
+    assert not is_coloured()
 
 
 def test_escape_codes_are_spelled_out(score, show):
@@ -159,3 +155,76 @@ def test_the_worst_are_found_across_row_groups(score, show, monkeypatch):
     run = open_run(locate(str(score(rows))))
     ranked = sorted(run.read("utterances").to_pylist(), key=lambda row: -row["errors"])
     assert list(dict.fromkeys(ids(show("-n", "9")))) == list(dict.fromkeys(row["utt_id"] for row in ranked))[:9]
+
+
+@pytest.mark.parametrize(
+    ("options", "shown"),
+    [
+        (["--flag", "loop"], "thank you " * 5),
+        (["u", "--flag", "loop"], "thank you " * 5),
+        (["--flag", "long_deletion"], "__ " * 12),
+        (["--token", "zebra"], "_zebra_"),
+    ],
+)
+def test_a_filter_points_at_its_place_in_an_hour_long_row(score, show, options, shown):
+    words = distinct_words(7000)
+    garbled = [word + "x" for word in words[:200]]
+    heard = [
+        *garbled,
+        *words[200:3000],
+        *words[3012:5000],
+        *["thank", "you"] * 5,
+        *words[5000:6900],
+        "zebra",
+        *words[6901:],
+    ]
+    score([pair(" ".join(words), " ".join(heard))])
+    _, counts, ref, res = show("--plain", *options)
+    assert shown in res and len(ref.split()) <= 130
+    assert counts.endswith("loop of 10 tokens at token 5,001  long deletion of 12 tokens at token 3,001")
+
+
+def test_a_list_cuts_an_endless_loop_short(score, show):
+    score([pair("good night", "good night" + " thank you" * 1000)])
+    assert show("--plain")[-1].endswith("thank you [1,976 more]")
+    assert len(show("u", "--plain")[-1].split()) == 2002
+
+
+def test_references_to_check_are_those_that_all_systems_contradict_alike(score, show):
+    heard = {"all": "xxx", "two": "xxa", "unlike": "xxy", "right": "aaa", "missing": [None] * 3}
+    rows = [pair("a", hyp, utt_id, system=f"s{n}") for utt_id, hyps in heard.items() for n, hyp in enumerate(hyps)]
+    score([*rows, pair("a", "x", "alone", system="s0")])
+    assert ids(show("--check-references")) == ["all"]
+    assert ids(show("--check-references", "--system", "s0", "--system", "s1")) == ["all", "two", "unlike"]
+
+
+def test_against_stacks_both_runs_where_they_differ(score, show):
+    words = distinct_words(2000)
+    said, before = " ".join(words), " ".join(words[50:])
+    steady = pair("a b c", "x y z", "steady")
+    score([steady, pair(said, before), pair("a good day", "a good day", "short")], "--date", "2026-01-01")
+    worse = [pair(said, before.replace(words[1500], "corner")), pair("a fine day", "the fine way", "short")]
+    score([steady, *worse], "--date", "2026-01-02")
+    lines = show("--against", "previous", "--plain")
+    assert sorted(ids(lines)) == ["short", "u"]
+    assert any(line.startswith("res:") and "_corner_" in line for line in lines)
+    assert ids(show("--against", "previous", "--token", "corner")) == ["u"]
+    # The earlier line is scored again, against the reference as it is now.
+    assert show("short", "--against", "previous", "--plain")[-2:] == ["was:a _good_ day", "res:_the_ fine _way_"]
+
+
+def test_a_recording_has_its_pairing_and_the_words_that_went_astray(folder):
+    folder.score_meeting()
+    lines = [" ".join(line.split()) for line in folder.show("standup")]
+    assert lines[0] == "Recording standup"
+    assert {"hyp Ann v1 5 8 3 60.0%", "hyp Bob v2 8 5 3 37.5%"} <= set(lines)
+    turn = "given to v1 (paired with Ann) at 0:20.0: shall we begin"
+    assert turn in lines
+    assert turn in "".join(folder.show("--sort", "speaker_errors", "-n", "1"))
+    assert folder.show("--recordings")[0] == "Recording standup"
+
+
+def test_an_entity_s_label_chooses_the_rows(folder):
+    folder.score_measures()
+    assert ids(folder.show("-n", "1")) == ["other"]
+    assert ids(folder.show("--entity", "PERSON", "--slice", "room=b", "-n", "2")) == ["u1", "u3"]

@@ -7,7 +7,7 @@ from urllib.parse import quote, urldefrag
 
 import numpy as np
 
-from asreval.support.storage import Location, is_uri, locate, without_credentials
+from asreval.support.storage import Location, is_uri, locate
 from asreval.tables.store import Run
 from asreval.views.alignment import NO_TIME, Stack
 from asreval.views.names import clipped
@@ -39,7 +39,7 @@ class AudioFiles:
         ]
         if stack.note and shown:
             start, end = max(origin + min(shown) / 1000 - _MARGIN, 0), origin + max(shown) / 1000 + _MARGIN
-        path = clipped(without_credentials(row["audio"]), 300)
+        path = clipped(row["audio"], 300)
         return {"path": path, "url": self._url(row["audio"]), "start": start, "end": end, "origin": origin}
 
     def _url(self, path: str) -> str | None:

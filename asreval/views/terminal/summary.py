@@ -4,6 +4,7 @@ import html
 import json
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from asreval.metrics.slicing import ALL
 from asreval.views import figures
@@ -65,9 +66,9 @@ class _Summary:
         comparisons = overview.comparisons_of(rows)
         yield self._fitted(figures.systems(overview, rows), "utterances", "tokens", "SER")
         if comparisons:
-            yield self._fitted(
-                figures.comparisons(comparisons, overview.rate, overview.baseline or ""), "MAE p", "utterances", "p"
-            )
+            table = figures.comparisons(comparisons, overview.rate, overview.baseline or "")
+            table = replace(table, title="", header=[table.title, *table.header[1:]])  # which saves a line
+            yield self._fitted(table, "MAE p", "utterances", "p")
         if timed := [row for row in rows if row["timed_ref_tokens"]]:
             yield self._fitted(figures.timing(timed), "RMSE", "match F1", "median", "IoU")
         if figures.judges_speakers(rows):

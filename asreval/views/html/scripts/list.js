@@ -60,15 +60,15 @@ function followAddress() {
   byId("utterances").firstElementChild.focus({ preventScroll: true });
 }
 
-const form = controls.search.form;
-form.onsubmit = (event) => event.preventDefault();
-form.oninput = () => {
+function followControls() {
   const state = Object.fromEntries(Object.entries(controls).map(([name, control]) => [name, control.value]));
   const address = `#${new URLSearchParams(state)}`;
   // All the keystrokes of a search are one step back.
   history[location.hash.startsWith("#topic=") ? "replaceState" : "pushState"](null, "", address);
   render(state);
-};
+}
+
+controls.topic.onchange = controls.system.onchange = controls.search.oninput = followControls;
 byId("more").onclick = () => showMore().focus({ preventScroll: true });
 // A link to the list that is already in the address changes nothing, and must still lead there.
 addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && followAddress());
