@@ -45,8 +45,8 @@ def test_command_examples(page, capsys):
     """What is shown is the start of what is printed."""
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
         command, _, shown = example.replace("\\\n", "").partition("\n")
-        program, *arguments = shlex.split(command.replace("\\$", "$"))
-        assert (Path(program).name, main(arguments)) == ("asreval", 0)
+        program, *arguments = shlex.split(command.replace("\\$", "$"), comments=True)
+        assert (Path(program).name, main(arguments)) == ("asreval", 3 if command.endswith("# exits with 3") else 0)
         assert capsys.readouterr().out.startswith(shown)
 
 
