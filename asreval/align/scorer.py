@@ -15,7 +15,6 @@ from asreval.align.characters import character_errors
 from asreval.align.second_look import Respelled, SecondLook
 from asreval.support.arrays import Array, offsets_of, slices_of, value_offsets
 from asreval.text.cutting import Cut, cut
-from asreval.text.languages.registry import family_of  # noqa: F401
 from asreval.text.lexicon import Lexicon
 from asreval.text.profiles import Profile
 from asreval.text.tokenizer import Tokenized, tokenize

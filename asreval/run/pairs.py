@@ -23,7 +23,7 @@ from asreval.support.threads import ahead
 from asreval.support.values import as_text, filled, valid_utf8
 from asreval.text.cutting import Cut
 from asreval.text.languages.codes import UNKNOWN, language_tag
-from asreval.text.languages.detection import require_language
+from asreval.text.languages.detection import language_of_pair, require_language
 from asreval.text.languages.registry import family_of
 from asreval.text.profiles import Profile
 
@@ -161,7 +161,7 @@ def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None, check_
     # On one pair, a call into Arrow costs more than it saves.
     if isinstance(refs, str) and isinstance(hyps, str) and _is_ordinary(refs + hyps):
         if check_language:
-            require_language([refs], profile)
+            language = language_of_pair(refs, hyps, profile)
         pair = np.array([language]), cut_texts(profile, [refs, hyps], [language] * 2)
         return Score([_Aligned({"ref": [refs], "hyp": [hyps]}, *_compared([pair], profile, language))], profile)
     pairs = _paired(refs, hyps)
