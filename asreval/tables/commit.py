@@ -31,10 +31,6 @@ def table_folder(out: Location, table: str, run_id: str) -> Location:
     return out / table / f"run_id={run_id}"
 
 
-def parquet_files(folder: Location) -> list[Location]:
-    return parquet.files_in(folder)
-
-
 def read_journal(out: Location, run_id: str) -> Moves | None:
     journal = out / STAGING / run_id / _JOURNAL
     return json.loads(journal.read_bytes()) if journal.exists() else None
@@ -61,7 +57,7 @@ class StagedRun:
 
     def add_files(self, name: str, folder: Location | None = None, rows: int | None = None) -> None:
         """A table that an engine wrote. Even an empty one gets a file, so that readers find its columns."""
-        self._files[name] = parquet_files(self.folder / name)
+        self._files[name] = parquet.files_in(self.folder / name)
         if self._files[name]:
             return
         if rows:
@@ -112,7 +108,7 @@ def staged_run(out: Location, run_id: str, overwrite: bool) -> Iterator[StagedRu
 
 
 def _is_finished(out: Location, run_id: str, overwrite: bool) -> bool:
-    finished = bool(parquet_files(table_folder(out, "runs", run_id)))
+    finished = bool(parquet.files_in(table_folder(out, "runs", run_id)))
     if finished and not overwrite:
         raise AsrevalError(f"{out} already has a run {run_id!r}; choose another --run-id, or add --overwrite")
     return finished
@@ -121,7 +117,7 @@ def _is_finished(out: Location, run_id: str, overwrite: bool) -> bool:
 def _clear(out: Location, run_id: str) -> None:
     """Remove what an unfinished run left."""
     (out / STAGING / run_id).remove_folder()
-    if not parquet_files(table_folder(out, "runs", run_id)):
+    if not parquet.files_in(table_folder(out, "runs", run_id)):
         for table in SCHEMAS:
             table_folder(out, table, run_id).remove_folder()
 
@@ -131,7 +127,7 @@ def _apply(out: Location, run_id: str, moves: Moves) -> None:
     tables = sorted(SCHEMAS, key=lambda table: table != "runs")
     present = set()
     for table in tables:
-        for file in parquet_files(table_folder(out, table, run_id)):
+        for file in parquet.files_in(table_folder(out, table, run_id)):
             if file.name in moves.get(table, {}):
                 present.add((table, file.name))
             else:

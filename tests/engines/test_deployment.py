@@ -1,4 +1,4 @@
-"""The job as it is shipped: on a standalone cluster, from a wheel and from Git. These need `make dist`."""
+"""The job as it is shipped: on a standalone cluster, from a wheel and from Git. Most need `make dist`."""
 
 import os
 import signal
@@ -86,6 +86,24 @@ def test_standalone_cluster(cluster, dist, tmp_path, kills_executor):
     assert status == 0, log[-3000:]
     assert ("Lost task" in log) == kills_executor
     assert stored_tables(tmp_path / "spark") == stored_tables(tmp_path / "local")
+
+
+def test_a_worker_that_does_not_share_the_output_folder(cluster, tmp_path):
+    url, folder = cluster
+    texts = [os.urandom(10_000).hex() for _ in range(400)]
+    path = write(tmp_path / "in.parquet", {"utt_id": list(map(str, range(400))), "ref": texts, "hyp": texts})
+    # An executor works two folders below its worker's, so this one path leads to a folder of each worker's own.
+    (out := tmp_path / "mount").symlink_to("/proc/self/cwd/../..")
+    (beside_first := folder / "one" / "driver" / "0").mkdir(parents=True)
+    settings = {"spark.excludeOnFailure.enabled": "true", "spark.scheduler.minRegisteredResourcesRatio": 1}
+    command = [*submit_command(url, **settings), "--total-executor-cores", 2, ROOT / "jobs" / "evaluate.py"]
+    environment = spark_environment(PYSPARK_PYTHON=sys.executable, PYTHONPATH=str(ROOT))
+    with running([*command, path, f"--out={out}/out"], tmp_path / "log", cwd=beside_first, env=environment) as job:
+        status = job.wait(600)
+    log = (tmp_path / "log").read_text()
+    assert status == 1, log[-3000:]
+    assert "400 rows, but 200 were scored" in log and "every worker must see the same --out" in log
+    assert not (folder / "one" / "out" / "runs").exists()
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -56,7 +56,7 @@ def test_tables_do_not_depend_on_engine_order_or_batches(engine, expected, tmp_p
     assert not staged(out)
 
     out = out.rename(tmp_path / "plain")  # DuckDB takes brackets for a glob
-    for name in SCHEMAS:
+    for name in results.keys():  # noqa: SIM118
         queries = [f"from '{folder}/{name}/*/*.parquet'" for folder in (out, expected)]
         ours, theirs = (duckdb.sql(f"describe {query}").fetchall() for query in queries)
         assert ours == theirs

@@ -2,16 +2,21 @@
 
 import gc
 import os
+import signal
 import time
+from functools import partial
 
 import pyarrow as pa
 import pytest
-from runs import DAY, by_key, pair, staged, stored_tables, tables_of, write
+from pyspark.errors import PySparkException
+from runs import DAY, DEMO, by_key, pair, staged, stored_tables, tables_of, write
 
 import asreval
 from asreval import AsrevalError, udfs
 from asreval.engines.frames import Outputs
 from asreval.engines.spark.engine import SparkEngine
+from asreval.engines.spark.frame import SparkFrame
+from asreval.run import engine_choice
 from asreval.support import parquet
 from asreval.support.storage import list_files, locate
 
@@ -52,6 +57,55 @@ def test_kept_rows_are_neither_reused_nor_leaked(classic, tmp_path):
     del runs
     gc.collect()
     assert classic._jsparkSession.sharedState().cacheManager().isEmpty()
+
+
+def test_tables_of_the_catalog(spark, tmp_path, request):
+    for name, columns in {"said": ["id", "ref"], "heard": ["id", "hyp"]}.items():
+        spark.createDataFrame(ROWS[:2], COLUMNS).select(columns).write.saveAsTable(name, path=str(tmp_path / name))
+        request.addfinalizer(partial(spark.sql, f"drop table {name}"))
+    results = asreval.evaluate(ref="table:said", hyp={"new": "table:default.heard"})
+    assert (results.runs["engine"][0], results.summary["system"][0], results.summary["wer"][0]) == (
+        "spark",
+        "new",
+        0.75,
+    )
+    with pytest.raises(AsrevalError, match="`unsaid` cannot be found"):
+        asreval.evaluate("table:unsaid")
+    with pytest.raises(AsrevalError, match="the local engine takes no"):
+        asreval.evaluate("table:said", engine="local")
+
+
+def test_a_killed_worker_is_named_as_such(spark):
+    frame = SparkFrame(spark.range(0, 1, 1, 1), is_spread=True)
+    with pytest.raises(AsrevalError, match="worker was killed, most likely because memory ran out"):
+        frame.map(lambda batch: os.kill(os.getpid(), signal.SIGKILL), frame.schema).collect()
+
+
+def test_a_spark_that_allows_no_persist(spark, monkeypatch):
+    def refuse(*arguments):
+        raise PySparkException("PERSIST TABLE is not supported")
+
+    monkeypatch.setattr(type(spark.range(1)), "persist", refuse)
+    assert asreval.evaluate(pa.table(pair("a")), engine="spark").utterances["errors"].tolist() == [1]
+
+
+def test_auto_moves_to_spark_only_for_the_cores_that_it_cannot_fork_for(classic, tmp_path, monkeypatch, request):
+    def chosen(path):
+        with engine_choice.open_engine("auto", None, [str(path)]) as engine:
+            return engine.name
+
+    packed = write(tmp_path / "in.parquet", {"ref": ["word " * 2000] * 4000})
+    (lines := tmp_path / "in.ndjson.gz").write_bytes(bytes(300_000))
+    monkeypatch.setattr(engine_choice, "SPARK_ABOVE_BYTES", 1_000_000)
+    monkeypatch.setattr(engine_choice, "core_count", lambda: 4)
+    monkeypatch.setattr(engine_choice, "worker_count", lambda: 4)
+    assert chosen(packed) == "local"
+    monkeypatch.setattr(engine_choice, "worker_count", lambda: 1)
+    assert [chosen(path) for path in (packed, lines, DEMO)] == ["spark", "spark", "local"]
+    hadoop = classic.sparkContext._jsc.hadoopConfiguration()
+    request.addfinalizer(partial(hadoop.set, "fs.defaultFS", hadoop.get("fs.defaultFS")))
+    hadoop.set("fs.defaultFS", "viewfs://lake/")
+    assert chosen(packed) == "local"
 
 
 def test_column_functions(spark):

@@ -1,11 +1,14 @@
 """The Spark engine as a process of its own."""
 
 import re
+import signal
 import subprocess
 import sys
 
-from runs import ROOT, pair, write
-from servers import spark_environment, submit_command
+import psutil
+import pytest
+from runs import ROOT, pair, staged, write
+from servers import running, spark_environment, submit_command, wait_for
 
 RUN = [sys.executable, "-m", "asreval", "run"]
 
@@ -27,6 +30,23 @@ def test_an_ordinary_run_is_quiet(tmp_path):
     assert (result.returncode, result.stderr) == (0, "Wrote r to out\n")
     assert "50.00%" in result.stdout
     assert {path.name for path in tmp_path.iterdir()} == {"in.parquet", "out"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["local", "spark"])
+def test_sigterm_leaves_no_process_and_no_file(tmp_path, engine):
+    texts = [f"it cost ${n}.50 on day {n % 977} or so " * 8 for n in range(300_000)]
+    write(tmp_path / "in.parquet", {"ref": texts, "hyp": texts[::-1]})
+    (temporary := tmp_path / "tmp").mkdir()
+    command = [*RUN, "in.parquet", f"--engine={engine}", "--out=out"]
+    with running(command, tmp_path / "log", cwd=tmp_path, env=spark_environment(TMPDIR=str(temporary))) as job:
+        wait_for(lambda: list(tmp_path.glob("out/_staging/*/*/written/*")), "a worker to write")
+        children = psutil.Process(job.pid).children(recursive=True)
+        job.terminate()
+        assert job.wait(60) == 128 + signal.SIGTERM
+        assert not psutil.wait_procs(children, 30)[1]
+    assert (tmp_path / "log").read_text() == "asreval: stopped by SIGTERM before it had finished\n"
+    assert not staged(tmp_path / "out") and not list(temporary.iterdir())
 
 
 def test_spark_submit_passes_on_the_exit_status(tmp_path):

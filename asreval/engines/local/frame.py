@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.engines.frames import (
+    KEY_BYTES,
     SHOWN_KEYS,
     BatchFunction,
     Join,
@@ -26,13 +27,12 @@ from asreval.engines.local.spill import Buckets, bucket_count, kept, spooled
 from asreval.support import parquet
 from asreval.support.arrays import in_order, strings
 
-_KEY_BYTES = 64  # of a row's keys, about
+_MOST_BUCKETS = 512  # each is gathered from every file
 _BROADCAST_BYTES = 2_000_000
 
 
 class LocalFrame:
     def __init__(self, rows: pa.Table | Parts, is_grouped: bool = False) -> None:
-        rows = rows(None) if callable(rows) else rows
         self.parts = rows if isinstance(rows, Parts) else table_parts(rows)
         self._is_grouped = is_grouped
 
@@ -61,10 +61,6 @@ class LocalFrame:
     def count(self) -> int:
         known = self.parts.rows
         return sum(map(len, self.select(keep(self.names[0])).parts.tables())) if known is None else known
-
-    @property
-    def table(self) -> pa.Table:
-        return self.collect()
 
     def numbered(self) -> Self:
         return type(self)(self.parts.numbered())
@@ -129,14 +125,14 @@ class LocalFrame:
 
     def bad_keys(self, keys: Sequence[str]) -> list[dict[str, Any]]:
         parts = self.select(keep(*keys)).parts
-        size = sum(part.size if part.rows is None else part.rows * _KEY_BYTES for part in parts.members)
+        size = sum(part.size if part.rows is None else part.rows * KEY_BYTES for part in parts.members)
         bad = _by_keys(operations.first_bad_keys, [parts], keys, size)
         return in_order(bad if isinstance(bad, pa.Table) else kept(bad).collect(), *keys)[:SHOWN_KEYS].to_pylist()
 
     def head(self, limit: int) -> pa.Table:
         rows = empty_table(self.schema)
         for table in self.parts.tables():
-            if len(rows := pa.concat_tables([rows, table], promote_options="default")) >= limit:
+            if len(rows := operations.stacked([rows, table])) >= limit:
                 break
         return rows[:limit]
 
@@ -165,7 +161,7 @@ def _by_keys(
     """Apply an operation that needs all of a key's rows, from each side: at once if `size` is small, or by bucket."""
     if size <= spill.HELD_BYTES:
         return operation(*(side.collect() for side in sides))
-    count = bucket_count(size)
+    count = min(bucket_count(size), _MOST_BUCKETS)
     dealt = [Buckets(side, keys, count) for side in sides]
 
     def load(bucket: int) -> pa.Table:

@@ -1,6 +1,8 @@
 """What a frame does, for one Arrow table."""
 
+import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +10,7 @@ import pyarrow.compute as pc
 
 from asreval.engines.frames import SHOWN_KEYS, Join, Selection, Text
 from asreval.inputs.roles import ColumnPath
-from asreval.support.arrays import Array, in_order, one_chunk, strings, to_arrow, to_numpy
+from asreval.support.arrays import Array, in_order, offsets_of, one_chunk, strings, to_arrow, to_numpy
 from asreval.support.values import as_text
 
 _JOIN_TYPES = {"inner": "inner", "left": "left outer", "full": "full outer", "anti": "left anti"}
@@ -16,6 +18,11 @@ _JOIN_TYPES = {"inner": "inner", "left": "left outer", "full": "full outer", "an
 
 def constant(value: str | None, size: int) -> pa.Array:
     return pa.nulls(size, pa.string()) if value is None else pa.repeat(strings([value])[0], size)
+
+
+def stacked(tables: Sequence[pa.Table]) -> pa.Table:
+    """Their columns may differ in whether they allow nulls."""
+    return pa.concat_tables(tables, promote_options="default")
 
 
 def selected(table: pa.Table, selection: Selection) -> pa.Table:
@@ -66,6 +73,15 @@ def joined(left: pa.Table, right: pa.Table, keys: Sequence[str], how: Join) -> p
     pairs = in_order(pairs, *sides)
     columns = {name: table[name].take(pairs[side]) for side, table in sides.items() for name in table.schema.names}
     return pa.Table.from_arrays([*pairs.select(keys).columns, *columns.values()], [*keys, *columns])
+
+
+def dealt(batch: pa.RecordBatch, keys: Sequence[str], buckets: int) -> list[pa.RecordBatch]:
+    """The rows of each bucket. Equal keys fall into the same one, in any process."""
+    columns = [batch[key].cast(pa.string()) for key in keys]
+    texts = pc.binary_join_element_wise(*columns, strings([" "])[0], null_handling="replace").view(pa.binary())
+    of_row = np.fromiter(map(zlib.crc32, texts.to_pylist()), np.int64, len(batch)) % buckets
+    batch = batch.take(to_arrow(of_row.astype(np.min_scalar_type(buckets)).argsort(kind="stable")))
+    return [batch[start:end] for start, end in pairwise(offsets_of(np.bincount(of_row, minlength=buckets)).tolist())]
 
 
 def distinct(table: pa.Table) -> pa.Table:

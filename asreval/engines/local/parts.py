@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from asreval.engines.frames import ROW_NUMBER, empty_table
-from asreval.engines.local.operations import constant
+from asreval.engines.local.operations import constant, stacked
 from asreval.support import parquet
 from asreval.support.arrays import to_arrow
 from asreval.support.parquet import Share
@@ -67,22 +67,10 @@ class Parts:
             yield from filter(len, self.members[index].read(self.schema.names, share))
 
     def batches(self, task: int = 0, tasks: int = 1) -> Iterator[pa.RecordBatch]:
-        """The same, with small tables joined. None is cut."""
-        held, size = [], 0
-        for table in self.tables(task, tasks):
-            held.append(table)
-            if (size := size + table.nbytes) > _BATCH_BYTES:
-                yield from self._joined(held).combine_chunks().to_batches()
-                held, size = [], 0
-        if held:
-            yield from self._joined(held).combine_chunks().to_batches()
+        return gathered(self.tables(task, tasks))
 
     def collect(self) -> pa.Table:
-        return self._joined(list(self.tables()))
-
-    def _joined(self, tables: Sequence[pa.Table]) -> pa.Table:
-        table = pa.concat_tables(tables or [empty_table(self.schema)], promote_options="default")
-        return table.replace_schema_metadata(self.schema.metadata)
+        return stacked(list(self.tables()) or [empty_table(self.schema)]).replace_schema_metadata(self.schema.metadata)
 
     def through(
         self,
@@ -119,6 +107,18 @@ class Parts:
             replace(part, read=partial(read, part, start)) for part, start in zip(self.members, starts, strict=False)
         ]
         return Parts(self.schema.append(pa.field(ROW_NUMBER, pa.int64())), members)
+
+
+def gathered(tables: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
+    """Small tables are joined, since each batch has its costs. None is cut."""
+    held, size = [], 0
+    for table in filter(len, tables):
+        held.append(table)
+        if (size := size + table.nbytes) > _BATCH_BYTES:
+            yield from stacked(held).combine_chunks().to_batches()
+            held, size = [], 0
+    if held:
+        yield from stacked(held).combine_chunks().to_batches()
 
 
 def _with_numbers(table: pa.Table, rows_before: int) -> pa.Table:

@@ -2,25 +2,20 @@
 
 import os
 import weakref
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from asreval.engines.frames import empty_table
+from asreval.engines.local.operations import dealt, stacked
 from asreval.engines.local.parts import Part, Parts, loaded_part, table_parts
 from asreval.engines.local.workers import in_workers
-from asreval.support.arrays import offsets_of, strings, to_arrow
 from asreval.support.errors import AsrevalError
 
 HELD_BYTES = 64_000_000  # more than this is kept on disk
 _BUCKET_BYTES = 24_000_000
-_MOST_BUCKETS = 512  # each is gathered from every file
 
 
 @dataclass(frozen=True)
@@ -102,26 +97,18 @@ def kept(parts: Parts) -> Parts:
 
 
 def bucket_count(size: int) -> int:
-    return min(-(-size // _BUCKET_BYTES), _MOST_BUCKETS)
+    return size // _BUCKET_BYTES + 1
 
 
 class Buckets:
     """Rows dealt out on disk by the hash of their keys, so that equal keys meet in a table that fits in memory."""
 
     def __init__(self, parts: Parts, keys: Sequence[str], count: int) -> None:
-        self._schema, self._keys, self._count, self._spill = parts.schema, keys, count, Spill()
-        results = in_workers(parts, lambda batches: [self._spill.write(self._dealt(batch)) for batch in batches])
+        self._schema, self._spill = parts.schema, Spill()
+        results = in_workers(parts, lambda batches: [self._spill.write(dealt(batch, keys, count)) for batch in batches])
         self._files = [file for files in results for file in files]
         self.bucket_size = sum(file.size for file in self._files) // count
 
     def read(self, bucket: int) -> pa.Table:
         tables = [self._spill.read(file, bucket) for file in self._files]
-        return pa.concat_tables(tables or [empty_table(self._schema)], promote_options="default")
-
-    def _dealt(self, batch: pa.RecordBatch) -> list[pa.RecordBatch]:
-        columns = [batch[key].cast(pa.string()) for key in self._keys]
-        keys = pc.binary_join_element_wise(*columns, strings([" "])[0], null_handling="replace").view(pa.binary())
-        buckets = np.fromiter(map(zlib.crc32, keys.to_pylist()), np.int64, len(batch)) % self._count
-        batch = batch.take(to_arrow(buckets.argsort(kind="stable")))
-        offsets = offsets_of(np.bincount(buckets, minlength=self._count)).tolist()
-        return [batch[start:end] for start, end in pairwise(offsets)]
+        return stacked(tables or [empty_table(self._schema)])

@@ -6,7 +6,7 @@ from pyspark.sql.types import DataType, StructType
 
 from asreval.support.values import as_text
 
-CELLS = pa.schema([("cell", pa.binary())])
+CELLS = pa.schema([("label", pa.string()), ("cell", pa.binary())])
 _CELL_BYTES = 2_000_000  # before packing
 
 # What Spark makes of these Parquet types.
@@ -69,10 +69,11 @@ def arrow_schema(schema: StructType) -> pa.Schema:
     return pa.schema([(field.name, arrow_type(field.dataType)) for field in schema])
 
 
-def cells_of(table: pa.Table) -> pa.Table:
+def cells_of(table: pa.Table, label: str = "") -> pa.Table:
     """A table packed into a few binary cells, in which any table can pass through Spark 3.5 and Spark Connect."""
     rows = max(_CELL_BYTES * len(table) // max(table.nbytes, 1), 1)
-    return pa.table([[_packed(table[start : start + rows]) for start in range(0, len(table), rows)]], schema=CELLS)
+    cells = [_packed(table[start : start + rows]) for start in range(0, len(table), rows)]
+    return pa.table([[label] * len(cells), cells], schema=CELLS)
 
 
 def _packed(table: pa.Table) -> bytes:

@@ -10,14 +10,22 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
-from asreval.engines.frames import Frame, Outputs, SplitFunction, empty_table, stored_files, summed, with_sums_merged
+from asreval.engines.frames import (
+    Frame,
+    Outputs,
+    SplitFunction,
+    empty_table,
+    stored_files,
+    string_columns,
+    summed,
+    with_sums_merged,
+)
 from asreval.engines.local.frame import LocalFrame
-from asreval.engines.local.operations import constant
 from asreval.engines.local.parts import parquet_parts
 from asreval.engines.row_files import WRITTEN, accept, with_rows_written
 from asreval.engines.spark import hadoop
 from asreval.engines.spark.arrow import CELLS, as_portable, cells_of, spark_schema, unpack
-from asreval.engines.spark.frame import SparkFrame, in_tasks
+from asreval.engines.spark.frame import PackedFrame, SparkFrame
 from asreval.engines.spark.jobs import watching_jobs
 from asreval.engines.spark.mounted import MountedFrame
 from asreval.engines.spark.parquet import Footers, read_with_spark, spark_can_read, spark_path, spark_uri, strict_reader
@@ -26,7 +34,7 @@ from asreval.support import parquet, storage
 from asreval.support.garbage import collector_paused
 from asreval.support.storage import InputFile, Location
 
-_NAMED_CELLS = CELLS.append(pa.field("output", pa.string()))
+_UNPACKED_RATIO = 4  # of sums, about
 _DRIVER_BYTES = 8_000_000  # a table of sums that packs into less than this is finished on the driver
 # Cells are large and compressed already. Spark holds a whole row group of them, and would look at its size too late.
 _CELL_FILES = {"compression": "none", "parquet.block.size": "16000000", "parquet.page.size.row.check.min": "1"}
@@ -67,9 +75,9 @@ class SparkEngine:
 
     def from_table(self, table: pa.Table) -> SparkFrame:
         self.batch_limits.fit(table.nbytes / max(len(table), 1))
-        cells = [(cell,) for cell in cells_of(as_portable(table))["cell"].to_pylist()]
-        rows = _unpacked(self.session.createDataFrame(cells, spark_schema(CELLS)), table.schema)
-        return SparkFrame(rows, is_spread=True, counter=table.__len__)
+        table = as_portable(table)
+        cells = [tuple(cell.values()) for cell in cells_of(table).to_pylist()]
+        return PackedFrame(self.session.createDataFrame(cells, spark_schema(CELLS)), table.schema, rows=len(table))
 
     def split(
         self, frame: SparkFrame, function: SplitFunction, outputs: Outputs, folder: Location | None
@@ -78,38 +86,36 @@ class SparkEngine:
 
         On a mounted path the workers write the rows themselves, which saves a quarter of a run.
         """
-        workers_folder = folder if folder and folder.is_local else None
-        output = sql.col("output")
+        work = partial(_labelled_cells, function, outputs, folder if folder and folder.is_local else None)
         with watching_jobs(context_of(self.session)):
-            cells = self._kept(
-                frame.in_tasks(partial(_named_cells, function, outputs, workers_folder), _NAMED_CELLS), folder
-            )
-            sizes: dict[str, int] = dict(cells.groupBy(output).agg(sql.sum(sql.octet_length("cell"))).collect())
-            small = {
-                name: [empty_table(schema)]
-                for name, schema in outputs.sums.items()
-                if sizes.get(name, 0) <= _DRIVER_BYTES
+            cells = self._kept(frame.spread().in_tasks(work, CELLS), folder)
+            sizes: dict[str, int] = dict(cells.groupBy("label").agg(sql.sum(sql.octet_length("cell"))).collect())
+            small: dict[str, list[pa.Table]] = {
+                name: [] for name in outputs.sums if sizes.get(name, 0) <= _DRIVER_BYTES
             }
-            listings: list[pa.Table] = []
-            for row in cells.where(output.isin([*small, WRITTEN])).collect():
-                small.get(row.output, listings).append(unpack(row.cell))
+            small[WRITTEN] = []
+            for row in cells.where(cells.label.isin(list(small))).collect():
+                small[row.label].append(unpack(row.cell))
 
             def rows_of(name: str, schema: pa.Schema) -> SparkFrame:
-                if name not in sizes:
-                    return self.read_stored([], schema)
-                return SparkFrame(_unpacked(cells.where(output == name).select("cell"), schema), is_spread=True)
+                return PackedFrame(cells.where(cells.label == name), schema)
 
-            frames: dict[str, Frame] = {
-                name: LocalFrame(summed(small[name])) if name in small else rows_of(name, schema).summed()
-                for name, schema in outputs.sums.items()
-            }
-            if not folder:
-                return frames | {name: rows_of(name, schema) for name, schema in outputs.rows.items()}
-            accept(listings, folder)
-            for name, schema in outputs.rows.items():
+            def sums_of(name: str, schema: pa.Schema) -> Frame:
+                if name in small:
+                    return LocalFrame(summed([empty_table(schema), *small[name]]))
+                size = _UNPACKED_RATIO * sizes.get(name, 0)
+                return rows_of(name, schema).by_keys(lambda table: summed([table]), string_columns(schema), size)
+
+            def written(name: str, schema: pa.Schema, place: Location) -> SparkFrame:
                 if name in sizes:
-                    rows_of(name, schema).frame.write.parquet(spark_uri(folder / name))
-                frames[name] = self.read_stored(parquet.files_in(folder / name), schema)
+                    rows_of(name, schema).frame.write.parquet(spark_uri(place))
+                return self.read_stored(parquet.files_in(place), schema)
+
+            if folder:
+                accept(small[WRITTEN], folder)
+            frames = {name: sums_of(name, schema) for name, schema in outputs.sums.items()}
+            for name, schema in outputs.rows.items():
+                frames[name] = written(name, schema, folder / name) if folder else rows_of(name, schema)
             return frames
 
     def _kept(self, cells: DataFrame, folder: Location | None) -> DataFrame:
@@ -131,17 +137,10 @@ class SparkEngine:
                 self._cached.pop().unpersist()
 
 
-def _named_cells(
+def _labelled_cells(
     function: SplitFunction, outputs: Outputs, folder: Location | None, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.Table]:
     with collector_paused():
         tables = with_sums_merged(function, batches, outputs)
         for name, table in with_rows_written(tables, outputs.rows, folder) if folder else tables:
-            cells = cells_of(table)
-            yield cells.append_column("output", constant(name, len(cells)))
-
-
-def _unpacked(cells: DataFrame, schema: pa.Schema) -> DataFrame:
-    return in_tasks(
-        cells, lambda batches: (unpack(cell.as_py()) for batch in batches for cell in batch["cell"]), schema
-    )
+            yield cells_of(table, label=name)

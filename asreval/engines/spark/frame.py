@@ -1,60 +1,37 @@
 """A Spark DataFrame as a frame, with only the API that Spark 3.5 and Spark Connect both have."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, reduce
-from operator import or_
-from typing import Any, cast
+from functools import cache, cached_property
+from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as sql
-from pyspark.sql.types import DoubleType, FloatType
 
-from asreval.engines.frames import ROW_NUMBER, SHOWN_KEYS, BatchFunction, Join, Selection, Text, keep, string_columns
+from asreval.engines.frames import (
+    KEY_BYTES,
+    ROW_NUMBER,
+    SHOWN_KEYS,
+    BatchFunction,
+    Join,
+    Selection,
+    empty_table,
+    keep,
+    string_columns,
+)
 from asreval.engines.groups import whole_groups
-from asreval.engines.spark.arrow import CELLS, arrow_schema, as_portable, cells_of, spark_schema, unpack
+from asreval.engines.local import operations
+from asreval.engines.local.parts import gathered
+from asreval.engines.local.spill import bucket_count
+from asreval.engines.spark.arrow import CELLS, arrow_schema, as_portable, cells_of, unpack
+from asreval.engines.spark.columns import selected
 from asreval.engines.spark.errors import clear_errors
 from asreval.engines.spark.session import cores_of
-from asreval.inputs.roles import ColumnPath
+from asreval.engines.spark.tasks import TaskFunction, in_tasks
+from asreval.support.arrays import in_order
 
 _PARTITION_ROWS = 200_000
 _DEALT_ROWS = 20_000  # hashes spread more rows than this evenly
-
-TaskFunction = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.Table]]
-
-
-def column(path: ColumnPath) -> Column:
-    """Quoted, since a name may hold a dot or a space."""
-    return sql.col(".".join("`" + name.replace("`", "``") + "`" for name in path))
-
-
-def _type_at(frame: DataFrame, path: ColumnPath) -> Any:
-    return reduce(lambda kind, name: kind[name].dataType, path, cast(Any, frame.schema))
-
-
-def _text(frame: DataFrame, wanted: Text) -> Column:
-    default = sql.lit(wanted.default).cast("string")
-    if wanted.path is None:
-        return default
-    source = column(wanted.path)
-    value = source.cast("string")
-    if isinstance(_type_at(frame, wanted.path), FloatType | DoubleType):  # Arrow writes 2.0 as 2
-        is_whole = (source % 1 == 0) & (sql.abs(source) < 1e15)
-        value = sql.when(is_whole, source.cast("long").cast("string")).otherwise(value)
-    return sql.when(value != "", sql.concat(sql.lit(wanted.prefix), value)).otherwise(default)
-
-
-def in_tasks(frame: DataFrame, function: TaskFunction, schema: pa.Schema) -> DataFrame:
-    """The function is given all of a partition's batches."""
-
-    def apply(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for table in function(filter(len, batches)):
-            yield from as_portable(table).to_batches()
-
-    # Spark would answer an equal plan from its cache, even after the files have changed.
-    apply.__name__ = f"asreval_{os.urandom(6).hex()}"
-    return frame.mapInArrow(apply, spark_schema(schema))
 
 
 class SparkFrame:
@@ -81,11 +58,7 @@ class SparkFrame:
         return self._counter()
 
     def select(self, selection: Selection) -> "SparkFrame":
-        columns = [
-            (_text(self.frame, wanted) if isinstance(wanted, Text) else column(wanted)).alias(name)
-            for name, wanted in selection.items()
-        ]
-        return SparkFrame(self.frame.select(columns), self._is_spread, counter=self._counter)
+        return SparkFrame(selected(self.frame, selection), self._is_spread, counter=self._counter)
 
     def numbered(self) -> "SparkFrame":
         numbered = self.frame.withColumn(ROW_NUMBER, sql.monotonically_increasing_id() + 1)
@@ -110,18 +83,22 @@ class SparkFrame:
     def together(self, keys: Sequence[str]) -> "SparkFrame":
         return SparkFrame(self.frame.repartition(*keys).sortWithinPartitions(*keys), is_spread=True, groups=keys)
 
+    def spread(self) -> "SparkFrame":
+        """With partitions that keep every core busy."""
+        if self._is_spread:
+            return self
+        partitions = max(2 * cores_of(self.frame.sparkSession), self.count() // _PARTITION_ROWS)
+        # Dealing rows out in turn is even however few they are, but costs a sort.
+        by_hash = self.count() > _DEALT_ROWS and "utt_id" in self.names
+        return SparkFrame(self.frame.repartition(partitions, *["utt_id"] * by_hash), is_spread=True)
+
     def in_tasks(self, function: TaskFunction, schema: pa.Schema) -> DataFrame:
-        """Share the rows among the cores, and give the function all of each task's batches."""
-        frame, groups = self.frame, self._groups
-        if not self._is_spread:
-            partitions = max(2 * cores_of(frame.sparkSession), self.count() // _PARTITION_ROWS)
-            # Dealing rows out in turn is even however few they are, but costs a sort.
-            by_hash = self.count() > _DEALT_ROWS and "utt_id" in self.names
-            frame = frame.repartition(partitions, *["utt_id"] * by_hash)
-        return in_tasks(frame, lambda batches: function(whole_groups(batches, groups)), schema)
+        """The function is given all of each task's batches."""
+        groups = self._groups
+        return in_tasks(self.frame, lambda batches: function(whole_groups(batches, groups)), schema)
 
     def map(self, function: BatchFunction, schema: pa.Schema) -> "SparkFrame":
-        return _MappedFrame(self, function, schema)
+        return _MappedFrame(self.spread(), function, schema)
 
     def summed(self) -> "SparkFrame":
         keys = string_columns(self.schema)
@@ -139,37 +116,74 @@ class SparkFrame:
         rank = sql.row_number().over(Window.partitionBy(*keys).orderBy(sql.desc(by), *others))
         return SparkFrame(self.frame.withColumn("_rank", rank).where(sql.col("_rank") <= limit).drop("_rank"), True)
 
+    def by_keys(self, operation: Callable[[pa.Table], pa.Table], keys: Sequence[str], size: int) -> "SparkFrame":
+        """Apply an operation that needs all of a key's rows, of about `size` bytes in all, and keeps their columns.
+
+        Spark shuffles packed buckets. With its own groupBy for the keys and the confusions, a run takes a sixth longer.
+        """
+        count = bucket_count(size)
+
+        def deal(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+            for batch in gathered(map(pa.table, batches)):
+                for bucket, rows in enumerate(operations.dealt(batch, keys, count)):
+                    yield cells_of(pa.table(rows), label=str(bucket))
+
+        def apply(tables: Iterable[pa.Table]) -> list[pa.Table]:
+            held = list(tables)
+            return [operation(operations.stacked(held))] if held else []
+
+        return PackedFrame(self.in_tasks(deal, CELLS).repartition(count, "label"), self.schema, apply)
+
     def bad_keys(self, keys: Sequence[str]) -> list[dict[str, Any]]:
-        frame = self.select(keep(*keys)).frame
-        has_null = reduce(or_, (sql.col(key).isNull() for key in keys))
-        repeats = sql.col("count") > 1
-        # Hashes shuffle faster than keys, which are then looked at only if there is something to find.
-        hashes = frame.select(sql.when(~has_null, sql.xxhash64(*keys)).alias("hash"))
-        # Few repeat, so counting them before the shuffle as well would be wasted.
-        if not hashes.repartition("hash").groupBy("hash").count().where(repeats | sql.col("hash").isNull()).count():
-            return []
-        bad = frame.groupBy(*keys).count().where(repeats | has_null).select(*keys)
-        return [row.asDict() for row in bad.orderBy(*keys).limit(SHOWN_KEYS).collect()]
+        bad = self.select(keep(*keys)).by_keys(operations.first_bad_keys, keys, self.count() * KEY_BYTES)
+        return in_order(bad.collect(), *keys)[:SHOWN_KEYS].to_pylist()
 
     def head(self, limit: int) -> pa.Table:
         return SparkFrame(self.frame.limit(limit)).collect()
 
     @clear_errors()  # results are also collected after the run
     def collect(self) -> pa.Table:
-        cells = in_tasks(self.frame, lambda batches: (cells_of(pa.table(batch)) for batch in batches), CELLS).collect()
-        return pa.concat_tables([unpack(row.cell) for row in cells]) if cells else self.schema.empty_table()
+        cells = self.in_tasks(lambda batches: (cells_of(as_portable(pa.table(batch))) for batch in batches), CELLS)
+        return operations.stacked([unpack(row.cell) for row in cells.collect()] or [empty_table(self.schema)])
 
 
 class PythonFrame(SparkFrame):
     """Rows that are made in Python's workers. They go to the JVM only for a step that needs `frame`."""
 
-    def __init__(self, schema: pa.Schema) -> None:
+    def __init__(self, schema: pa.Schema, rows: int | None = None) -> None:
         self.schema, self._is_spread = schema, True
-        self._counter = cache(lambda: self.select(keep(self.names[0])).frame.count())
+        self._counter = cache(lambda: self.select(keep(self.names[0])).frame.count() if rows is None else rows)
 
     @cached_property
     def frame(self) -> DataFrame:  # type: ignore[override]
         return self.in_tasks(lambda batches: map(pa.table, batches), self.schema)
+
+    def top(self, keys: Sequence[str], by: str, limit: int) -> SparkFrame:
+        """Only the largest of each batch go to the JVM."""
+        few = self.map(lambda batch: [operations.top(pa.table(batch), keys, by, limit)], self.schema)
+        return SparkFrame(few.frame).top(keys, by, limit)
+
+
+class PackedFrame(PythonFrame):
+    """The tables in a DataFrame of cells. `finish` is given all of a partition's."""
+
+    def __init__(
+        self,
+        cells: DataFrame,
+        schema: pa.Schema,
+        finish: Callable[[Iterable[pa.Table]], Iterable[pa.Table]] = iter,
+        rows: int | None = None,
+    ) -> None:
+        super().__init__(schema, rows)
+        self._cells, self._finish = cells, finish
+
+    def in_tasks(self, function: TaskFunction, schema: pa.Schema) -> DataFrame:
+        finish = self._finish
+
+        def unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            return gathered(finish(unpack(cell.as_py()) for batch in batches for cell in batch["cell"]))
+
+        return in_tasks(self._cells, lambda batches: function(unpacked(batches)), schema)
 
 
 class _MappedFrame(PythonFrame):
@@ -181,6 +195,6 @@ class _MappedFrame(PythonFrame):
         first = self._function
 
         def mapped(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            return (made for batch in batches for table in first(batch) for made in table.to_batches() if len(made))
+            return gathered(table for batch in batches for table in first(batch))
 
         return self._source.in_tasks(lambda batches: function(mapped(batches)), schema)

@@ -11,19 +11,17 @@ from pyspark.sql import DataFrame, SparkSession
 
 from asreval.engines.frames import BatchFunction, Selection
 from asreval.engines.local.frame import LocalFrame
-from asreval.engines.spark.frame import PythonFrame, SparkFrame, TaskFunction, in_tasks
+from asreval.engines.spark.frame import PythonFrame, SparkFrame
 from asreval.engines.spark.session import cores_of
+from asreval.engines.spark.tasks import TaskFunction, in_tasks
 
 
 class MountedFrame(PythonFrame):
     """Steps that take a row at a time are added to what each worker does."""
 
     def __init__(self, session: SparkSession, rows: LocalFrame) -> None:
-        super().__init__(rows.schema)
+        super().__init__(rows.schema, rows.parts.rows)
         self._session, self._rows = session, rows
-
-    def count(self) -> int:
-        return super().count() if self._rows.parts.rows is None else self._rows.parts.rows
 
     def select(self, selection: Selection) -> SparkFrame:
         return MountedFrame(self._session, self._rows.select(selection))

@@ -16,8 +16,9 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from asreval.engines.spark.frame import SparkFrame
 from asreval.engines.spark.parquet import spark_can_open, spark_path, strict_reader
 from asreval.inputs.options import ReadOptions
-from asreval.inputs.readers.reading import roles_if_clear, without_null_types
+from asreval.inputs.readers.reading import roles_if_clear
 from asreval.inputs.readers.source import RowError, line_error, opened
+from asreval.inputs.readers.stacking import common_schema
 from asreval.inputs.readers.tabular.line_batches import LineParser, NotLineByLine, line_parser
 from asreval.inputs.roles import Side
 from asreval.support.errors import AsrevalError
@@ -32,7 +33,7 @@ _Group = tuple[LineParser, tuple[tuple[str, str | None], ...]]
 def read_on_executors(
     spark: SparkSession, format: str, files: list[InputFile], side: Side, options: ReadOptions
 ) -> DataFrame | None:
-    """The rows that `formats.read` gives, or None for input that only the driver can read."""
+    """The rows that `inputs.read` gives, or None for input that only the driver can read."""
     groups = _groups(format, files, side, options)
     if not groups or len(groups) > _MAX_GROUPS:
         return None
@@ -82,10 +83,7 @@ def _survey(lines: dict[_Group, DataFrame], groups: dict[_Group, list[InputFile]
         if row.problem is not None:
             raise _located(list(groups.values())[row.group], bytes(row.bad_line), row.problem)
     schemas = [pa.ipc.read_schema(pa.py_buffer(data)) for data in dict.fromkeys(bytes(r.schema) for r in findings)]
-    try:
-        return without_null_types(pa.unify_schemas(schemas))
-    except pa.ArrowException:
-        return None
+    return common_schema(schemas).remove_metadata()
 
 
 def _findings(parser: LineParser, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
