@@ -17,6 +17,7 @@ from asreval.inputs.options import ReadOptions
 from asreval.metrics.batch import score_batch
 from asreval.metrics.outputs import ScoringPlan
 from asreval.metrics.references import fingerprints
+from asreval.run.accounting import require_conserved, require_unchanged
 from asreval.run.checks import check_rows
 from asreval.run.comparing import against_baseline, require_baseline, write_verdict
 from asreval.run.engine_choice import engine_for, given_inputs
@@ -47,6 +48,8 @@ def run(settings: Settings) -> Results:
         given = manifest.frame.together(plan.together) if plan.together else manifest.frame
         frames = engine.split(given, partial(score_batch, plan), outputs, staged.folder if staged else None)
         sums = _collected_sums(plan, frames)
+        require_unchanged(manifest.files)
+        require_conserved(manifest.rows, sums["totals"], frames if staged else None)
         check_rows(manifest, sums["totals"], frames["rejects"], settings.max_rejects)
         date = settings.date or datetime.datetime.now(datetime.UTC).date()
         tables, notes = report_tables(plan, date, sums, merged_moments(frames["units"]))
@@ -57,8 +60,7 @@ def run(settings: Settings) -> Results:
         tables["runs"] = _record(settings, engine, manifest, tables["summary"], sums["references"], notes, started)
         if staged:
             for name in outputs.rows:
-                rows = tables["runs"]["rows_scored"][0].as_py() if name == "utterances" else None
-                staged.add_files(name, engine.files(staged.folder, name), rows)
+                staged.add_files(name)
             for name in SCHEMAS.keys() & tables.keys():
                 staged.add_table(name, tables[name])
         stack.close()
