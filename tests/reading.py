@@ -1,9 +1,12 @@
 """What the tests of the readers share."""
 
+import pyarrow as pa
 import pytest
 
 from asreval import inputs
 from asreval.inputs.options import ReadOptions
+from asreval.inputs.readers.reading import read_pieces
+from asreval.inputs.readers.stacking import common_schema, conformed
 from asreval.support.errors import AsrevalError
 from asreval.support.storage import list_files, locate
 
@@ -20,7 +23,9 @@ def detect(path, **options):
 
 
 def load(path, side="ref", **options):
-    return inputs.read(*detect(path, **options), side, ReadOptions(**options))
+    pieces = list(read_pieces(*detect(path, **options), side, ReadOptions(**options)))
+    schema = common_schema([piece.schema for piece in pieces])
+    return pa.concat_tables(conformed(piece, schema) for piece in pieces)
 
 
 def rows(table, *names):

@@ -4,7 +4,7 @@ import re
 
 from asreval.inputs.options import ReadOptions
 from asreval.inputs.readers.formats import FORMATS
-from asreval.inputs.readers.source import AUDIO_EXTENSIONS, empty_shard, split_name
+from asreval.inputs.readers.source import AUDIO_EXTENSIONS, is_empty, require_written, split_name
 from asreval.support.errors import AsrevalError, UsageError
 from asreval.support.storage import InputFile
 
@@ -33,8 +33,8 @@ def detect(files: list[InputFile], options: ReadOptions) -> tuple[str, list[Inpu
     if not groups or groups.keys() <= AUDIO_EXTENSIONS:
         raise AsrevalError(f"{files[0].root}: no transcripts, only files such as {files[0].location.name}")
     format, chosen = _as_told(options.format, groups, options) if options.format else _as_found(groups, options)
-    if len(chosen) > 1 and not FORMATS[format].may_be_empty and (empty := [file for file in chosen if not file.size]):
-        raise empty_shard(empty[0])
+    if len(chosen) > 1 and not FORMATS[format].may_be_empty:
+        require_written(chosen)
     return format, chosen
 
 
@@ -56,7 +56,7 @@ def _without_strays(files: list[InputFile]) -> list[InputFile]:
 def _is_empty_part(file: InputFile) -> bool:
     """Spark writes 0 bytes for a partition with no rows, and marks the folder when the job has succeeded."""
     folder, _, name = file.location.path.rpartition("/")
-    return not file.size and name.startswith("part-") and file.location.at(f"{folder}/_SUCCESS").exists()
+    return name.startswith("part-") and is_empty(file) and file.location.at(f"{folder}/_SUCCESS").exists()
 
 
 def _as_found(groups: _Groups, options: ReadOptions) -> tuple[str, list[InputFile]]:

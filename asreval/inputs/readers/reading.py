@@ -54,7 +54,7 @@ def _with_partitions(table: pa.Table, partitions: Mapping[str, str | None]) -> p
 
 
 def notes_of(rows: pa.Table | pa.Schema) -> dict[str, Any]:
-    """What the reader noted for `match_sides`. It is schema metadata, so Parquet can keep it."""
+    """Where the rows came from. It is schema metadata, so Parquet can keep it."""
     return json.loads((getattr(rows, "schema", rows).metadata or {}).get(_NOTES_KEY, b"{}"))
 
 

@@ -31,6 +31,8 @@ _MAX_DEPTH = 12
 def table_of(records: list[Record], side: Side, options: ReadOptions) -> pa.Table:
     """The records as a table. Raises RowError."""
     columns = {name: _values(records, name) for name in _keys(records)}
+    if records and not columns:
+        raise RowError(0, "an empty object is no utterance")
     table = pa.table({name: _column(values, (name,), options) for name, values in columns.items()})
     roles = roles_if_clear(without_null_types(table.schema), side, options.columns)
     for role in roles.keys() & {"utt_id", "ref", "hyp"}:
@@ -89,7 +91,7 @@ def _column(values: list[Any], path: ColumnPath, options: ReadOptions) -> pa.Arr
     if not kinds:
         return pa.nulls(len(values))
     if list_type := _list_type(path, options):
-        if list in kinds or any(map(_is_list_text, values)):
+        if list in kinds or _hold_list_text(values, path):
             return array_of(values, list_type)
         if not any(values) and path != ("words",):
             return pa.nulls(len(values))
@@ -145,6 +147,12 @@ def _as_list(value: Any, row: int) -> list[Any] | None:
         return list(ast.literal_eval(value.strip()))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         raise RowError(row, f"not a JSON list: {value[:80]!r}") from None
+
+
+def _hold_list_text(values: list[Any], path: ColumnPath) -> bool:
+    """Where plain text is at home too, as in SegLST, one transcript that looks like a list does not decide."""
+    looks = map(_is_list_text, filter(None, values))
+    return any(values) and (all(looks) if path == ("words",) else any(looks))
 
 
 def _is_list_text(value: Any) -> bool:

@@ -21,6 +21,7 @@ AUDIO_EXTENSIONS = frozenset(
     | {"mp4", "mkv", "mov", "avi", "webm"}
 )
 _COMPRESSED = ("gz", "bz2", "zst")
+_EMPTY_PACKED_BYTES = 100  # at most, with the name that gzip keeps
 # Transcripts shrink to a tenth or so. A file that unpacks to more than both of these would only exhaust memory.
 _MAX_GROWTH = 100
 _ALWAYS_UNPACKED_MB = 32
@@ -43,10 +44,6 @@ class RowError(Exception):
 
 def line_error(file: InputFile, number: int, problem: object) -> AsrevalError:
     return AsrevalError(f"{file}, line {number}: {problem}")
-
-
-def empty_shard(file: InputFile) -> AsrevalError:
-    return AsrevalError(f"{file}: 0 bytes, as if it was never written; remove it if it is meant to hold no rows")
 
 
 def split_name(path: str) -> tuple[str, str]:
@@ -79,6 +76,16 @@ def require_unpackable(file: InputFile, unpacked_size: int) -> None:
             f"{file}: unpacks to more than {_MAX_GROWTH} times its size, which is the limit above "
             f"{_ALWAYS_UNPACKED_MB} MB. If it really holds that much, save it uncompressed"
         )
+
+
+def is_empty(file: InputFile) -> bool:
+    """Whether the file has 0 bytes, compressed or not."""
+    return not file.size or (file.size < _EMPTY_PACKED_BYTES and not read_bytes(file))
+
+
+def require_written(shards: list[InputFile]) -> None:
+    for file in filter(is_empty, shards):
+        raise AsrevalError(f"{file}: 0 bytes, as if it was never written; remove it if it is meant to hold no rows")
 
 
 def read_bytes(file: InputFile) -> bytes:

@@ -4,16 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
-from asreval.inputs.readers.reading import notes_of, with_notes
 from asreval.inputs.readers.records import array_of
 
 
 def common_schema(schemas: Sequence[pa.Schema]) -> pa.Schema:
-    """Every column that any piece has, with the readers' notes."""
-    notes = notes_of(schemas[0])
-    if ignored := [span for schema in schemas for span in notes_of(schema).get("ignored", [])]:
-        notes["ignored"] = ignored
-    return with_notes(pa.schema(_common_fields(schemas)).empty_table(), **notes).schema
+    """Every column that any piece has, and the notes that they share."""
+    return pa.schema(_common_fields(schemas), schemas[0].metadata)
 
 
 def conformed(piece: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -105,6 +105,24 @@ def test_a_shard_of_no_bytes_is_refused_unless_spark_vouches_for_it(tmp_path, ex
     assert len(load(tmp_path)) == 2
 
 
+def test_a_compressed_shard_of_nothing_is_refused_too(tmp_path):
+    write(tmp_path, "a.csv.gz", gzip.compress(b"id,text\n1,a\n"))
+    write(tmp_path, "b.csv.gz", gzip.compress(b""))
+    assert "b.csv.gz: 0 bytes" in refusal(tmp_path)
+
+
+def test_seglst_needs_no_times_and_may_have_no_segments(tmp_path):
+    write(tmp_path, "a.json", "[]")
+    write(
+        tmp_path,
+        "b.json",
+        '[{"session_id": "m", "speaker": 1, "words": "[(laughs)] hi"}, {"session_id": "m", "words": "x"}]',
+    )
+    write(tmp_path, "c.json", '[{"session_id": "n", "speaker": 2, "words": "bye"}]')
+    table = load(tmp_path, "hyp")
+    assert rows(table, *table.column_names) == [("m", "1", "[(laughs)] hi"), ("m", None, "x"), ("n", "2", "bye")]
+
+
 def test_an_empty_result_among_others_is_silence(tmp_path):
     write(tmp_path, "a.json", '{"text": "a"}')
     write(tmp_path, "b.json", "")

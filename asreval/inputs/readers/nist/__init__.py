@@ -1,1 +1,1 @@
-"""NIST's trn, STM and CTM, and SegLST."""
+"""NIST's trn, STM and CTM."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from asreval.inputs.options import ReadOptions
-from asreval.inputs.readers.reading import with_notes
 from asreval.inputs.readers.source import read_text, stem
 from asreval.inputs.roles import Side
 from asreval.support.arrays import text_array
@@ -20,4 +19,4 @@ def table_by_stem(files: list[InputFile], **columns: pa.Array) -> pa.Table:
     """A row for each file, with the file's stem as its id."""
     ids = text_array([stem(file) for file in files])
     names = text_array([file.location.name for file in files])
-    return with_notes(pa.table({"utt_id": ids, **columns, "source_file": names}), ids_are_stems=True)
+    return pa.table({"utt_id": ids, **columns, "source_file": names})

@@ -6,10 +6,9 @@ from typing import Any
 
 from asreval.inputs.options import ReadOptions
 from asreval.inputs.readers import recognizers
-from asreval.inputs.readers.nist.seglst import is_seglst
 from asreval.inputs.readers.recognizers.whisper import is_one_recording
 from asreval.inputs.readers.records import Record, is_objects
-from asreval.inputs.readers.source import split_name
+from asreval.inputs.readers.source import split_name, stem
 from asreval.inputs.roles import KNOWN_NAMES, Side, comparable
 from asreval.support.errors import AsrevalError
 from asreval.support.storage import InputFile
@@ -77,14 +76,10 @@ def one_utterance(
     records: list[Record], file: InputFile, is_alone: bool, are_items: bool, side: Side, options: ReadOptions
 ) -> list[Record] | None:
     """The file's row, with its stem as the id, if it is about a single recording. Raises RowError."""
-    stem, extension = split_name(file.location.path)
-    named = {"utt_id": stem, "source_file": file.location.name}
-    is_result = extension == "json" and side in ("ref", "hyp")
-    if not records:
-        return [named | {"text": ""}] if is_result and not is_alone and "utt_id" not in options.columns else None
-    first = records[0]
-    if side == "metadata" or _has_own_id(first, options) or is_seglst(first):
+    if not records or side == "metadata" or _has_own_id(records[0], options) or is_segment(records[0]):
         return None
+    first, named = records[0], named_after(file)
+    is_result = split_name(file.location.path)[1] == "json" and side != "paired"
     is_response = is_result and len(records) == 1 and recognizers.recognizer_of(first) in recognizers.SERVICES
     if is_response or is_stream(first, side, options):
         return [named | row for row in recognizers.parse(records)]
@@ -96,6 +91,15 @@ def one_utterance(
         return None
     record = named | {"source_id" if comparable(key) == "id" else key: value for key, value in first.items()}
     return recognizers.utterances_in([record])[0]
+
+
+def named_after(file: InputFile) -> Record:
+    return {"utt_id": stem(file), "source_file": file.location.name}
+
+
+def is_segment(record: Record) -> bool:
+    """As in MeetEval's SegLST, where a row needs no id."""
+    return "session_id" in record and isinstance(record.get("words"), str)
 
 
 def _has_own_id(record: Record, options: ReadOptions) -> bool:

@@ -11,12 +11,10 @@ import pyarrow as pa
 from asreval.inputs.options import ReadOptions
 from asreval.inputs.readers import recognizers
 from asreval.inputs.readers.json_text import line_of, values_in
-from asreval.inputs.readers.nist.seglst import is_seglst, seglst_table
-from asreval.inputs.readers.reading import with_notes
 from asreval.inputs.readers.recognizers.whisper import is_one_recording
 from asreval.inputs.readers.records import Record, table_of
-from asreval.inputs.readers.source import RowError, empty_shard, line_error, read_blocks
-from asreval.inputs.readers.tabular.json_documents import is_stream, items_in, one_utterance
+from asreval.inputs.readers.source import RowError, line_error, read_blocks, require_written
+from asreval.inputs.readers.tabular.json_documents import is_segment, is_stream, items_in, named_after, one_utterance
 from asreval.inputs.roles import Side
 from asreval.support.errors import AsrevalError
 from asreval.support.garbage import collector_paused
@@ -38,19 +36,25 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[p
         blocks = read_blocks(file, options)
         head = list(islice(blocks, 2))
         if not is_row_per_line("".join(block.text for block in head), side, options):
-            with collector_paused():
-                text = "".join(block.text for block in chain(head, blocks))
-                documents.append(_document(text, file, len(files) == 1, side, options))
+            text = "".join(block.text for block in chain(head, blocks))
+            documents.append(_document(text, file, len(files) == 1, side, options))
             continue
         for block in chain(head, blocks):
             try:
                 yield parse_lines(block.text, side, options)
             except RowError as error:
                 raise line_error(file, block.first_line + error.row, error) from None
-    are_results = len(documents) == len(files) and all(len(document.rows) <= 1 for document in documents)
-    if not are_results and (empty := next((file for file in files if not file.size), None)):
-        raise empty_shard(empty)
+    if len(documents) < len(files) or any(map(_holds_many, documents)):
+        require_written(files)
+    elif len(files) > 1 and side in ("ref", "hyp") and "utt_id" not in options.columns:
+        # Among a recognizer's results, a file that holds nothing is silence.
+        for file, document in zip(files, documents, strict=True):
+            document.rows[:] = document.rows or [named_after(file) | {"text": ""}]
     yield _table(documents, side, options)
+
+
+def _holds_many(document: _Document) -> bool:
+    return len(document.rows) > 1 or any(map(is_segment, document.rows))
 
 
 def is_row_per_line(head: str, side: Side, options: ReadOptions) -> bool:
@@ -59,9 +63,7 @@ def is_row_per_line(head: str, side: Side, options: ReadOptions) -> bool:
         record = values_in(found[1])[0] if (found := _TWO_LINES.match(head)) else None
     except RowError:
         return False
-    if record is None or is_seglst(record) or is_one_recording([record]):
-        return False
-    return not is_stream(record, side, options)
+    return record is not None and not is_one_recording([record]) and not is_stream(record, side, options)
 
 
 @collector_paused()
@@ -83,6 +85,7 @@ def _objects(values: list[Any]) -> list[Record]:
     return values
 
 
+@collector_paused()
 def _document(text: str, file: InputFile, is_alone: bool, side: Side, options: ReadOptions) -> _Document:
     try:
         values = values_in(text)
@@ -105,13 +108,11 @@ def _document(text: str, file: InputFile, is_alone: bool, side: Side, options: R
     return _Document(rows, lambda row, problem: record_error(origins[row], problem))
 
 
+@collector_paused()
 def _table(documents: list[_Document], side: Side, options: ReadOptions) -> pa.Table:
     rows = [row for document in documents for row in document.rows]
     try:
-        with collector_paused():
-            if rows and is_seglst(rows[0]):
-                return seglst_table(rows)
-            return with_notes(table_of(rows, side, options), ids_are_stems=all("source_file" in row for row in rows))
+        return table_of(rows, side, options)
     except RowError as error:
         starts = list(accumulate((len(document.rows) for document in documents), initial=0))
         index = bisect_right(starts, error.row) - 1

@@ -1,1 +1,1 @@
-"""Subtitles and TextGrids."""
+"""Subtitles, TextGrids and Rev's tokens."""

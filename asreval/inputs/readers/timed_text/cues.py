@@ -23,7 +23,7 @@ class Cue(NamedTuple):
     lines: list[str]
 
 
-class Stretch(NamedTuple):
+class CuePart(NamedTuple):
     text: str
     start: float
     end: float
@@ -35,10 +35,10 @@ def clock_seconds(time: str) -> float:
     return round(sum(float(part) * 60**place for place, part in enumerate(reversed(parts))), 3)
 
 
-def stretches(cue: Cue) -> Iterator[Stretch]:
+def cue_parts(cue: Cue) -> Iterator[CuePart]:
     """A cue's text, cut where its voice changes, and between words where a time stands."""
     first, *rest = _CHANGE.split(_RUBY_TEXT.sub("", "\n".join(cue.lines)))
-    parts = [Stretch(_plain(first), cue.start, cue.end, None)]
+    parts = [CuePart(_plain(first), cue.start, cue.end, None)]
     for stamp, voice, voice_end, speaker, marked in zip(*[iter(rest)] * 5, strict=True):
         last, text = parts[-1], _plain(marked)
         if not stamp:

@@ -9,7 +9,7 @@ from io import BytesIO
 from typing import NamedTuple
 
 # To Praat a text file is a series of texts, numbers and flags. All else in it is a comment.
-_TOKEN = re.compile(r'"((?:[^"]|"")*+)"|(<\w+>)|([-+]?\.?\d[^\s"!]*)|!.*|\[[^\]"\n]*\]|[^\s="]+')
+_TOKEN = re.compile(r'"((?:[^"]++|"")*+)"|(<\w+>)|([-+]?\.?\d[^\s"!]*)|!.*|\[[^\]"\n]*\]|[^\s="]+')
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _CHRONOLOGICAL = "Praat chronological TextGrid text file"
 BINARY = b"ooBinaryFile"
@@ -26,10 +26,11 @@ class TextValues:
 
     def __init__(self, content: str) -> None:
         self._content = content
-        self._tokens = [token for token in _TOKEN.finditer(content) if token.lastindex][::-1]
+        self._tokens = (token for token in _TOKEN.finditer(content) if token.lastindex)
+        self._coming = next(self._tokens, None)
 
     def has_more(self) -> bool:
-        return bool(self._tokens)
+        return self._coming is not None
 
     def text(self) -> str:
         return self._next(1, "a text in quotes").replace('""', '"')
@@ -46,9 +47,9 @@ class TextValues:
     class_name = text
 
     def _next(self, group: int, expected: str) -> str:
-        if not self._tokens:
+        token, self._coming = self._coming, next(self._tokens, None)
+        if token is None:
             raise ValueError("the file breaks off")
-        token = self._tokens.pop()
         if token.lastindex != group:
             line = self._content.count("\n", 0, token.start()) + 1
             raise ValueError(f"line {line} has {token[0][:40]} where {expected} belongs")

@@ -11,20 +11,20 @@ import pyarrow as pa
 from asreval.inputs.options import ReadOptions
 from asreval.inputs.readers.plain.txt import table_by_stem
 from asreval.inputs.readers.source import line_error, read_text
-from asreval.inputs.readers.timed_text.cues import TIME, Cue, clock_seconds, stretches, without_rolling
+from asreval.inputs.readers.timed_text.cues import TIME, Cue, clock_seconds, cue_parts, without_rolling
 from asreval.inputs.roles import Side
 from asreval.inputs.words import word_lists
 from asreval.support.storage import InputFile
 
 _TIMING = re.compile(rf"\s*({TIME})\s*-->\s*({TIME})(?:\s.*)?")
 _NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)\b")
-_BLOCK = re.compile(r"^[^\S\n]*+\S.*(?:\n.+)*", re.MULTILINE)
+_BLOCK = re.compile(r"^[^\S\n]*+\S.*(?:\n.+)*+", re.MULTILINE)
 # A line of spaces is part of a WebVTT cue, but people also leave one before the next cue's name or times.
 _SPACES_BETWEEN_CUES = re.compile(r"\n[^\S\n]++(?=\n(?:.++\n)?.*-->)")
 
 
 def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
-    spoken = [[part for cue in without_rolling(_cues(file, options)) for part in stretches(cue)] for file in files]
+    spoken = [[part for cue in without_rolling(_cues(file, options)) for part in cue_parts(cue)] for file in files]
     texts = [" ".join(part.text for part in parts) for parts in spoken]
     yield table_by_stem(files, text=pa.array(texts, pa.string()), cues=word_lists(spoken))
 
