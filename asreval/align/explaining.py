@@ -8,7 +8,7 @@ import numpy as np
 
 from asreval.align.scorer import scorer_for
 from asreval.support.arrays import strings
-from asreval.text.languages.codes import language_code
+from asreval.text.languages.codes import language_tag
 from asreval.text.languages.registry import family_of
 from asreval.text.patterns import Choice, Pattern
 from asreval.text.profiles import STEPS, Profile
@@ -26,7 +26,7 @@ class Explanation:
 
 
 def tokenized(texts: list[str], profile: Profile, lang: str | None, with_source: bool = False) -> Tokenized:
-    language = language_code(lang)
+    language = language_tag(lang)
     scorer = scorer_for(profile, family_of(language))
     return scorer.tokenize(
         strings(texts), np.full(len(texts), language), with_source and "whisper" not in profile.steps

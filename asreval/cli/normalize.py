@@ -3,6 +3,8 @@ from argparse import ArgumentParser, Namespace
 
 from asreval.align.explaining import explain_text, normalize_texts
 from asreval.cli.arguments import add_settings, settings_from
+from asreval.text.languages.codes import UNKNOWN, language_code
+from asreval.text.languages.detection import require_language
 from asreval.views.terminal import text as terminal
 
 
@@ -16,6 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> int:
     settings = settings_from(arguments)
     texts = sys.stdin.read().splitlines() if arguments.text == ["-"] else [" ".join(arguments.text)]
+    if language_code(settings.lang) == UNKNOWN:
+        require_language(texts, settings.profile)
     if not arguments.explain:
         for tokens in normalize_texts(texts, settings.profile, settings.lang) if texts else ():
             print(terminal.printable(" ".join(tokens)))

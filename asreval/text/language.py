@@ -22,6 +22,7 @@ class Language:
 
     lowers_ascii = True  # False where I is not the capital of i
     joins = False  # whether `may_join` can hold
+    spacing_is_free = False  # whether words may also be cut in different places on the two sides, as in Korean
     listed: Set[str] = frozenset()  # the words whose form is not just the word
     filler_phrases: Sequence[str] = ()  # fillers of several tokens
     ambiguous: Set[str] = frozenset()  # the characters that `resolve` must see with their neighbours

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from itertools import accumulate, count, filterfalse
+from itertools import accumulate, chain, count, filterfalse
 
 import numpy as np
 import pyarrow as pa
@@ -212,8 +212,8 @@ class Lexicon:
         known = self.tokens.ids.get
         for token in tokens:
             self.form_tokens.append((known(token) or self.tokens.id(token),))
-            if token in self._cue_bits:
-                offers |= self._cue_bits[token]
+        for token in chain(tokens, *form.others) if tokens else ():
+            offers |= self._cue_bits.get(token, 0)
         wants = self._wants(form) if form.kind or form.others or self._phrase_tokens else 0
         self.has_readings |= bool(wants)
         # A hit on a soft form is no proof of where the two sides correspond.

@@ -92,7 +92,9 @@ def _describes_sound(name: str, is_square: bool) -> bool:
     if not name.isascii():
         sound = f"(?:{_any_of('han_sounds')})"
         return bool(
-            compiled(f"(?:{_any_of('han_describing')}|{sound})*{sound}[声音中起]?|.{{1,4}}[^相]声").fullmatch(name)
+            compiled(
+                f"(?:{_any_of('han_describing')}|{sound})*{sound}[声音中起]?|.{{1,4}}(?:[^相]声|提示音|音效)"
+            ).fullmatch(name)
         )
     words, sounds = name.split(), _lists()["sounds"]
     if is_square and 0 < len(words) <= 3 and words[-1] in sounds:

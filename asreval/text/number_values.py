@@ -1,29 +1,34 @@
 """When two stretches that can sound alike must still count as different numbers."""
 
 from asreval.text.forms import Form
+from asreval.text.numbers import Number
+from asreval.text.numbers.shapes import Signed
 
 
 def values_differ(ref: list[Form], hyp: list[Form]) -> bool:
     """Whether two stretches that can sound alike are written as different numbers, as 3:30 and 330 are."""
-    said, heard = ([form for form in side if form.number] for side in (ref, hyp))
+    said, heard = ([form.number for form in side if form.number] for side in (ref, hyp))
     if not (said and heard):
         return False
-    currencies = [{form.number.currency for form in side if form.number} - {""} for side in (said, heard)]
-    same_digits = "".join(form.digits for form in said) == "".join(form.digits for form in heard)
-    words = [token for form in ref + hyp if not form.number for token in form.tokens]
+    digits = ["".join(form.digits for form in side) for side in (ref, hyp)]
+    words = [form for form in ref + hyp if form.tokens and not form.number]
     if len(said) != len(heard):
-        # A whole number may be written in parts: 555 0142, 1万5.
-        significant = ["".join(form.digits for form in side).replace("0", "") for side in (said, heard)]
-        points = [
-            sum("." in field for form in side if form.number for field in form.number.value) for side in (said, heard)
-        ]
-        return not words and (significant[0] != significant[1] or points[0] != points[1])
-    values = [[form.number.values for form in side if form.number] for side in (said, heard)]
-    differ = any(map(set.isdisjoint, *values))
+        # One number may be written in parts, as 555 0142 and 1万5 are; but 3 15 is not 3.15.
+        same_digits = digits[0].replace("0", "") == digits[1].replace("0", "")
+        return not words and not (same_digits and _marks(said) == _marks(heard))
+    differ = any(one.values.isdisjoint(other.values) for one, other in zip(said, heard, strict=True))
     # Words beside a number, such as "dollars" or "half past", carry part of its value.
     if words:
-        return same_digits and differ and not any(form.is_numeral for form in ref + hyp if not form.number)
+        return differ and digits[0] == digits[1] and not any(form.is_numeral for form in words)
+    currencies = [{number.currency for number in side} - {""} for side in (said, heard)]
     return differ or (all(currencies) and currencies[0] != currencies[1])
+
+
+def _marks(numbers: list[Number]) -> int:
+    """How many decimal points they have, and signs other than a dash between them."""
+    signs = [number.parsed for number in numbers if isinstance(number.parsed, Signed)]
+    points = sum("." in field for number in numbers for field in number.value)
+    return points + sum(sign.connects and sign.symbol not in "-–—~" for sign in signs)
 
 
 def passes_for(form: Form, reading: list[str], ref: list[Form]) -> bool:

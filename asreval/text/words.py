@@ -77,7 +77,7 @@ class Words:
             for part in written.split("-"):
                 yield self.form(part).variant(hyphenated=True), start, start + len(part)
                 start += len(part) + 1
-                if start < stop:
+                if start < stop and not self._language.is_numeral(part.casefold()):  # twenty-one is not 20-1
                     yield from self._symbol(text, start - 1)
         else:
             yield self.form(written), start, stop

@@ -13,9 +13,34 @@ from asreval.text.languages.codes import language_code
 
 
 def cases(name):
-    lines = (Path(__file__).parent / "data" / name).read_text(encoding="utf-8").splitlines()
-    rows = [[cell.strip().replace("\\n", "\n") for cell in line.split(" |")] for line in lines if line[0] != "#"]
+    text = (Path(__file__).parent / "data" / name).read_text(encoding="utf-8")
+    lines = [line.replace("\\n", "\n").replace("\\e", "\x1b") for line in text.splitlines() if line[0] != "#"]
+    rows = [[cell.strip() for cell in line.split(" |")] for line in lines]
     return [pytest.param(*row[1:5], row[5:], id=f"{row[0]}-{index}") for index, row in enumerate(rows)]
+
+
+@pytest.mark.parametrize(("label", "one", "other", "errors", "_"), cases("speech.txt") + cases("wild.txt"))
+def test_speech_in_the_wild(label, one, other, errors, _):
+    lang, _, profile = label.partition("@")
+    refs, hyps = ([one], [other]) if "*" in one else ([one, other], [other, one])
+    found = asreval.score(refs, hyps, lang=lang or None, profile=profile or "standard").counts("errors")
+    assert found.all() if errors == "+" else set(found) == {int(errors)}
+
+
+@pytest.mark.parametrize("lang", ["en", "zh", "yue"])
+def test_a_real_error_counts_and_another_spelling_does_not(lang):
+    current, rows = "", []
+    for line in (Path(__file__).parent / "data/sentences.txt").read_text(encoding="utf-8").splitlines()[2:]:
+        if "{" not in line:
+            current = line
+        elif current == lang:
+            before, choices, after = re.split("[{}]", line.lstrip("?"))
+            rows.append((*(before + choice + after for choice in choices.split("|")), line[0] == "?"))
+    assert len(rows) > 150
+    for text, same, wrong, is_known in rows:
+        errors = asreval.score([text, same, text, wrong], [same, text, wrong, text], lang=lang).counts("errors")
+        assert errors[2:].all(), wrong
+        assert errors[:2].any() == is_known, same
 
 
 @pytest.mark.parametrize(("profile", "ref", "hyp", "errors", "ref_tokens"), cases("scoring.txt"))

@@ -113,8 +113,17 @@ def name_parts(written: str) -> list[str]:
     return parts
 
 
+def is_measure(parts: list[str]) -> bool:
+    """Whether the parts of a name are figures with their units, as in 1h20min."""
+    return len(parts) in (4, 6) and is_digits(parts[0])
+
+
 def is_digits(text: str) -> bool:
     return text.isascii() and text.isdigit()
+
+
+def is_one_and_a_half(amount: Amount) -> bool:
+    return amount.whole == "1" and (amount.decimals == "5" or amount.fraction == ("1", "2")) and not amount.power
 
 
 def _amount_value(amount: Amount) -> str:

@@ -6,8 +6,9 @@ from typing import Any
 from asreval.text import rule_data
 from asreval.text.languages.chinese import numerals
 from asreval.text.languages.chinese.language import Chinese, simplified
+from asreval.text.languages.chinese.numbers import HALVES
 from asreval.text.languages.mixed.tables import say
-from asreval.text.numbers.shapes import Amount, AnyOf, Clock, Shape, Signed
+from asreval.text.numbers.shapes import Amount, AnyOf, Clock, Range, Shape, Signed
 from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, optional
 
 
@@ -32,8 +33,10 @@ class Cantonese(Chinese):
             return Choice(pattern, self._said_for[(pattern,)]) if (pattern,) in self._said_for else pattern
         if isinstance(pattern, Choice):
             return Choice(*map(self._colloquial, pattern.options))
-        if len(pattern) > 2 and pattern[0] == "一" and pattern[1] in ("百", "千", "万"):
+        if len(pattern) > 1 and pattern[0] == "一" and pattern[1] in ("百", "千", "万"):
             return optional("一"), self._colloquial(pattern[1:])
+        if pattern[:3] == (numerals.count("1"), "个", "半"):
+            return optional("一"), *pattern[1:]
         parts: list[Pattern] = []
         start = 0
         while start < len(pattern):
@@ -50,6 +53,9 @@ def _own_readings(shape: Shape) -> list[Pattern]:
             return [reading for meaning in shape.forms for reading in _own_readings(meaning)]
         case Signed(connects=True):
             return [(say("到|至"), reading) for reading in _own_readings(shape.form)]
+        case Range(low=Amount(unit="%", sign="", fraction=None) as low):
+            first = numerals.decimal(low.whole, low.decimals)
+            return [(first, say("到|至"), reading) for reading in _own_readings(shape.high)]
         case Clock(second=None) if shape.minute and not shape.minute % 5:
             return [_in_fives(shape)]
         case Amount(unit="%", fraction=None, sign="", magnitude=""):
@@ -66,7 +72,7 @@ def _in_fives(clock: Clock) -> Pattern:
     options: list[Pattern] = [(said, say("个字")), (say("搭|踏"), said)]
     if figure < 10:  # 三点十 is 3:10
         options.append(said)
-    return say("|朝早|上昼|晏昼|下昼|夜晚|上午|下午|晚上") if clock.half else NOTHING, hour, "点", Choice(*options)
+    return say(HALVES[clock.half]) if clock.half else NOTHING, hour, "点", Choice(*options)
 
 
 def _is_in_dollars(amount: Amount) -> bool:

@@ -178,8 +178,9 @@ def _with_unit(amount: Amount, figure: Pattern, *others: Pattern) -> Pattern:
         frames = _unit_frames(amount.unit, amount.unit_as_written)
         figure = either(*((before, figure, after) for before, after in frames), *others)
     if amount.per:
-        unit = _unit_frames(amount.per, False)[0][1]
-        per = (say("每|一|一个"), unit)
+        names = numerals.words()["per"].get(amount.per)
+        unit = say(names) if names else _unit_frames(amount.per, False)[0][1]
+        per = (say("每|每个|一|一个"), unit)
         return Choice((per, figure), (figure, per), (figure, "斜", "杠", unit))
     return figure
 

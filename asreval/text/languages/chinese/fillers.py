@@ -11,7 +11,7 @@ def is_word(text: str) -> bool:
     """Whether jieba's dictionary has these two or more characters."""
     import rjieba
 
-    return len(text) > 1 and len(rjieba.cut(text, False)) == 1
+    return len(text) > 1 and text in rjieba.cut_all(text)
 
 
 class Fillers:
@@ -23,13 +23,14 @@ class Fillers:
             lists[place] for place in ("anywhere", "closing", "after_word", "between", "alone")
         )
         self._lists = lists
-        self._words = frozenset(lists["words"])
         self._openers, self._before_pause = tuple(lists["openers"]), tuple(lists["before_pause"])
 
     def has_place(self, before: str, run: str, after: str) -> bool:
         """Whether a run of one character stands where a filler would."""
         character, lists = run[0], self._lists
         if character in lists["anywhere"] or (len(run) > 1 and character in lists["laughter"]):
+            return True
+        if character in lists["between"] and {before[-1:], after[:1]} <= set(lists["numerals"]):
             return True
         if not (self._is_pause(after[:1]) or after.startswith(self._openers)):
             return False
@@ -39,10 +40,13 @@ class Fillers:
             return False
         return before.endswith(self._before_pause) or (character in lists["after_word"] and is_word(before))
 
-    def is_in_word(self, before: str, run: str, after: str) -> bool:
-        longer = {before[start:] + run + after[:end] for start in range(3) for end in range(3)} - {run}
-        if not self._words.isdisjoint(longer):
+    def stays(self, before: str, run: str, after: str) -> bool:
+        """Whether it may be a word, or part of one, even in such a place."""
+        if run[0] in self._lists["never_dropped"]:
             return True
+        if any(run[0] in word and word in before + run + after for word in self._lists["words"]):
+            return True
+        longer = {before[start:] + run + after[:end] for start in range(3) for end in range(3)} - {run}
         # The dictionary has phrases such as 好呀, so it is not asked about characters that are hardly ever words.
         fillers = self.always + self.by_place
         return run[0] not in self._lists["anywhere"] and any(is_word(word) for word in longer if word.strip(fillers))

@@ -97,6 +97,8 @@ class Chinese(SharedNumbers):
                     characters[places[index]] = _opencc().convert(nearby.replace("\0", " "))[min(index, 2)]
                 elif self._is_in_number(before, run[0], after):
                     characters[places[index]] = self._everyday.get(character, "零")
+                    if character == "贰":  # on a cheque, it stands for both
+                        forms[places[index]] = self._form("二").variant(others=(("两",),))
         return "".join(characters), forms
 
     def _form_between(self, before: str, run: str, after: str) -> Form | None:
@@ -110,7 +112,7 @@ class Chinese(SharedNumbers):
         form = self._form(character)
         spellings = self._data["fillers"]["spellings"].get(character, "")
         form = form.variant(others=(*form.others, *((other,) for other in spellings)))
-        return form if self._fillers.is_in_word(before, run, after) else form.silenced()
+        return form if self._fillers.stays(before, run, after) else form.silenced()
 
     def _zhu_or_zhe(self, before: str, after: str) -> Form:
         """Taiwan writes 著 for 着 too. In 带著书包, the word 著书 is only there by chance."""

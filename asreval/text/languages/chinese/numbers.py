@@ -17,11 +17,12 @@ from asreval.text.numbers.shapes import (
     Shape,
     Signed,
     is_digits,
+    is_measure,
     name_parts,
 )
 from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
 
-_HALVES = {"a": "上午|早上|凌晨|早晨", "p": "下午|晚上|中午|傍晚"}
+HALVES = {"a": "上午|早上|凌晨|早晨", "p": "下午|晚上|中午|傍晚"}
 _NAMED_MINUTES = {15: "一刻", 30: "半", 45: "三刻"}
 # What a letter or a digit between two others may stand for: 2x8, B2B.
 _INFIXES = {"x": "乘|乘以", "2": "to"}
@@ -56,7 +57,7 @@ def _duration(clock: Clock) -> Pattern:
 def _time_of_day(clock: Clock) -> Pattern:
     hour: Pattern = numerals.count(str(clock.hour))
     if clock.hour > 12:
-        hour = Choice(hour, (allowed(say(_HALVES["p"])), numerals.count(str(clock.hour - 12))))
+        hour = Choice(hour, (allowed(say(HALVES["p"])), numerals.count(str(clock.hour - 12))))
     minutes: Pattern = (_sixtieths(clock.minute), "分")
     if clock.second:
         return hour, say("点|时"), minutes, _sixtieths(clock.second), optional("秒")
@@ -76,7 +77,7 @@ def _clock(clock: Clock) -> Pattern:
     time = _time_of_day(clock)
     if not clock.half:
         return Choice(time, _duration(clock))
-    return Choice((say(_HALVES[clock.half]), time), (time, say(f"{clock.half} m|{clock.half}m")))
+    return Choice((say(HALVES[clock.half]), time), (time, say(f"{clock.half} m|{clock.half}m")))
 
 
 def _code(code: Code) -> Pattern:
@@ -90,6 +91,8 @@ def _name(name: Name) -> Pattern:
     parts: list[Pattern] = []
     for index, piece in enumerate(pieces):
         options: list[Pattern] = [numerals.integer(piece), piece] if is_digits(piece) else [piece.lstrip("'")]
+        if is_measure(pieces):
+            options += [say(reading) for reading in unit_readings(piece) if "_" not in reading]
         if 0 < index < len(pieces) - 1 and piece in _INFIXES:
             options.append(say(_INFIXES[piece]))
         parts.append(either(*options))

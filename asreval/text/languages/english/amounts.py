@@ -3,7 +3,7 @@
 from asreval.text.languages.english import numerals
 from asreval.text.languages.mixed import tables
 from asreval.text.languages.mixed.tables import say
-from asreval.text.numbers.shapes import Amount, Range, shifted
+from asreval.text.numbers.shapes import Amount, Range, is_one_and_a_half, shifted
 from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
 
 # Decimals that are also said as a part: alone, and after a whole number.
@@ -210,8 +210,11 @@ def read_amount(amount: Amount) -> Pattern:
     if amount.bare and not amount.sign:
         return _figure(amount)
     unsigned = (_money(amount) if amount.currency else _scaled(amount), _suffixes(amount))
+    if amount.unit and is_one_and_a_half(amount) and not (amount.sign or amount.per):
+        noun = unit_name(amount.unit, False) if tables.unit(amount.unit) else amount.unit.lower().removesuffix("s")
+        return Choice(unsigned, (say("a|an|one"), noun, say("and a half")))
     if amount.sign == "-" and amount.unit in tables.word_list("temperatures", "units"):
-        return Choice((_sign(amount), unsigned), (unsigned, "below", optional("zero")))
+        return Choice((_sign(amount), unsigned), (Choice(unsigned, _figure(amount)), "below", optional("zero")))
     return _sign(amount), unsigned
 
 

@@ -18,6 +18,7 @@ from asreval.text.numbers.shapes import (
     Shape,
     Signed,
     is_digits,
+    is_measure,
     name_parts,
 )
 from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
@@ -79,15 +80,10 @@ def _time_of_day(clock: Clock) -> Pattern:
     hours = [numerals.small(hour), *([_on_the_dial(hour)] if not 0 < hour <= 12 else [])]
     said_hour = either(*hours, *([numerals.pair(hour)] if hour < 10 else []))
     if not minute:
-        options: list[Pattern] = [(said_hour, say("|o'clock" if clock.half else "o'clock||hundred|hundred hours"))]
-        if hour == 12 and clock.half != "a":
-            options.append(say("noon|twelve noon|midday"))
-        if hour in (0, 24) or (hour == 12 and clock.half != "p"):
-            options.append(say("midnight|twelve midnight"))
-        return either(*options)
+        return said_hour, say("|o'clock" if clock.half else "o'clock||hundred|hundred hours")
     # "nineteen thirty" is the default of the year 1930.
     gap = optional("hours") if hour in (19, 20) else NOTHING
-    options = [(said_hour, gap, numerals.pair(minute))]
+    options: list[Pattern] = [(said_hour, gap, numerals.pair(minute))]
     distance = min(minute, 60 - minute)
     minutes: Pattern = (numerals.small(distance), say("|minute/s", distance != 1))
     if distance in _NAMED_MINUTES:
@@ -99,6 +95,13 @@ def _time_of_day(clock: Clock) -> Pattern:
     return Choice(*options)
 
 
+def _named_hours(clock: Clock) -> list[Pattern]:
+    is_noon = clock.hour == 12 and clock.half != "a"
+    is_midnight = clock.hour in (0, 24) or (clock.hour == 12 and clock.half != "p")
+    names = ["noon|twelve noon|midday"] * is_noon + ["midnight|twelve midnight"] * is_midnight
+    return [] if clock.minute else list(map(say, names))
+
+
 def _clock(clock: Clock) -> Pattern:
     if clock.hour > 24:
         return Choice(_duration(clock), (numerals.small(clock.hour), numerals.pair(clock.minute)))
@@ -108,7 +111,7 @@ def _clock(clock: Clock) -> Pattern:
         # Only the 24-hour clock shows which half of the day it is.
         half = allowed(say(_HALVES["p"])) if clock.hour > 12 else NOTHING
     if clock.second is None:
-        return (time if clock.half else Choice(time, _duration(clock))), half
+        return Choice((time if clock.half else Choice(time, _duration(clock)), half), *_named_hours(clock))
     seconds = Choice(numerals.pair(clock.second), ("and", _counted(clock.second, "second/s")))
     return Choice(_duration(clock), (time, seconds if clock.second else allowed(seconds))), half
 
@@ -131,6 +134,8 @@ def _name(name: Name) -> Pattern:
             parts[-1] = Choice((parts[-1], "s"), plural)
             continue
         options: list[Pattern] = [numerals.integer(piece), piece] if is_digits(piece) else [piece]
+        if is_measure(pieces) and tables.unit(piece):
+            options.append(unit_name(piece, True))
         if inside and piece in _INFIXES:
             options.append(say(_INFIXES[piece]))
         parts.append(either(*options))

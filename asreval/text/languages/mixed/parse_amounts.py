@@ -22,7 +22,7 @@ from asreval.text.numbers.neighbours import (
     letters_at,
     word_start,
 )
-from asreval.text.numbers.shapes import Amount
+from asreval.text.numbers.shapes import Amount, is_one_and_a_half
 
 RANGE_CONNECTORS = frozenset("-–—~:到至")
 
@@ -147,6 +147,8 @@ def _with_unit(text: str, end: int, amount: Amount) -> tuple[Amount, int]:
         unit = "" if digit_follows(text, at + 1) else unit
     if unit and at > end and unit.lower() in tables.word_list("attached_only", "units") and unit != "Ah":
         unit = ""
+    if not unit and amount.bare and is_one_and_a_half(amount):
+        unit = noun if (noun := letters_at(text, at)).lower() in tables.word_list("halved", "units") else ""
     if unit and not (unit.isalpha() and text.startswith(("'", "&"), at + len(unit))):
         doubtful = len(unit) == 1 or unit.lower() in tables.word_list("doubtful", "units")
         amount = amount._replace(unit=unit, unit_as_written=doubtful and at > end)
@@ -245,7 +247,7 @@ def parse_amount(text: str, index: int, left: Opening, habits: Habits) -> tuple[
     if (
         role == "label"
         and (mark := han_at(text, after_space(text, end))[:1]) in ("日", "号")
-        and text.endswith(("月", "月 "), 0, index)
+        and text.endswith(("月", "月 ", "日-", "号-", "日~", "号~"), 0, index)
     ):
         # The day of a date is said with either.
         amount, end = amount._replace(unit=mark), after_space(text, end) + 1

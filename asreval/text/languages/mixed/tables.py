@@ -128,9 +128,9 @@ def numerals() -> frozenset[str]:
 def context_words() -> frozenset[str]:
     """Every piece that a grammar looks at beside a number, case-folded."""
     entries = {*months(), *magnitudes(), *currency_spellings(), *currency_names(), *_units()}
-    entries |= word_list("nouns", "units") | word_list("han_per", "units")
+    entries |= {word for key in ("nouns", "halved", "han_per") for word in word_list(key, "units")}
     for key in ("signs", "connectors", "measure_words", "calendar_words", "code_cues", "context"):
         entries |= word_list(key)
     pieces = {piece for entry in entries for piece in (entry if entry[0] >= FIRST_HAN else [entry.casefold()])}
     pieces |= {piece.removesuffix(".") for piece in pieces if piece[:-1].isalpha()}  # words are looked up bare
-    return frozenset(pieces - word_list("attached_only", "units"))
+    return frozenset(pieces - word_list("attached_only", "units") | word_list("pauses"))
