@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from asreval.align.explaining import Explanation, explain_text, normalize_texts
 from asreval.run.pairs import Score, score_pairs
+from asreval.text.languages.codes import UNKNOWN, language_tag
+from asreval.text.languages.detection import require_language
 from asreval.text.profiles import ProfileLike, load_profile
 
 if TYPE_CHECKING:
@@ -83,4 +85,6 @@ def normalize(
         ['it', 'is', 'ten', 'dollars']
     """
     loaded = load_profile(profile)
+    if language_tag(lang) == UNKNOWN:
+        require_language([text], loaded)
     return explain_text(text, loaded, lang) if explain else normalize_texts([text], loaded, lang)[0]
