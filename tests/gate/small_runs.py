@@ -1,5 +1,6 @@
-"""Small runs for the gate to judge: 60 timed rows of ten words, in two datasets."""
+"""Small runs for the gate to judge: 60 timed rows of ten words in two datasets, and six meetings."""
 
+import json
 from pathlib import Path
 
 import pyarrow as pa
@@ -8,6 +9,7 @@ import asreval
 
 RELEASED = Path(__file__).parent / "data" / "0.1.0"  # the demo, as that version scored it
 WORDS = ["pear", "quince", "rice", "salt", "tea", "urn", "vine", "wax", "yam", "zinc"]
+SAID = ["we should begin now", "yes please go ahead", "sales rose by a tenth", "that is good news"]
 
 
 def text(errors, length=10):
@@ -41,3 +43,20 @@ def manifest(errors=usual, delay=lambda row: 0.0, ref=lambda row: text(0), rows=
 
 def night(out, run_id, options=None, **changes):
     return asreval.evaluate(manifest(**changes), out=out, run_id=run_id, **options or {})
+
+
+def meetings(path, swapped=0, texts=SAID):
+    """Six meetings of two speakers. In the first few, the last turn is given to the wrong one."""
+    segments = [
+        {
+            "session_id": f"m{meeting}",
+            "speaker": "AB"[(turn + (turn == 3 and meeting < swapped)) % 2],
+            "start_time": 10 * turn,
+            "end_time": 10 * turn + 4,
+            "words": words,
+        }
+        for meeting in range(6)
+        for turn, words in enumerate(texts)
+    ]
+    path.write_text(json.dumps(segments))
+    return path
