@@ -1,9 +1,11 @@
 import json
+import runpy
 import shutil
 from pathlib import Path
 
 import duckdb
 import pytest
+from gate.small_runs import RELEASED
 from postgres_server import create_views, new_database, query, running_server
 
 from asreval.cli import main
@@ -27,13 +29,22 @@ def score(out, run_id, date, systems):
 
     heard = ["the cat sat", "the bat sat", "the bat", "the bat sat"] * 10
     rows = [
-        {"utt_id": at, "system": system, "ref_words": timed("the cat sat"), "hyp_words": timed(text)}
+        {"utt_id": at, "system": system, "ref_words": timed("the {cat} sat."), "hyp_words": timed(f"{text}.")}
         for system in systems
         for at, text in enumerate(heard)
     ]
     manifest = out.parent / "manifest.jsonl"
     manifest.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    options = ["--run-id", run_id, "--date", date, "--baseline", systems[0]]
+    options = [
+        "--run-id",
+        run_id,
+        "--date",
+        date,
+        "--baseline",
+        systems[0],
+        "--measure=entities",
+        "--measure=formatting",
+    ]
     assert main(["run", str(manifest), "--out", str(out), *options]) == 0
 
 
@@ -44,6 +55,8 @@ def out(tmp_path_factory):
     for run in [*RUNS, ("killed", "2027-01-03", ["old"])]:
         score(out, *run)
     shutil.rmtree(out / "runs" / "run_id=killed")
+    assert main(["compare", str(out), "--run-id=rerun", "--baseline-run=007", "--max-regression=0"]) == 3
+    assert main(["accept", str(out), "--run-id=rerun"]) == 0
     staged = out / "_staging" / "unfinished" / "summary" / "run_id=unfinished"
     staged.mkdir(parents=True)
     (staged / "part-0.parquet").write_text("half a file")
@@ -113,6 +126,8 @@ def test_duckdb_sees_a_run_that_finishes_later(tmp_path):
     connection = duckdb_over(tmp_path / "out")
     score(tmp_path / "out", *RUNS[1])
     assert connection.execute("SELECT DISTINCT run_id FROM latest_summary").fetchall() == [("2027-01-02",)]
+    assert main(["accept", str(tmp_path / "out")]) == 0
+    assert connection.execute("SELECT verdict FROM verdict_history").fetchall() == [("accepted",)]
 
 
 def test_duckdb_asks_for_the_folder():
@@ -120,8 +135,25 @@ def test_duckdb_asks_for_the_folder():
         duckdb.connect().execute((CONF / "views_duckdb.sql").read_text())
 
 
-def test_both_files_define_the_views_alike():
-    ours, theirs = (
-        (CONF / f"views_{name}.sql").read_text().split("are the same text.")[1] for name in ("duckdb", "postgres")
-    )
-    assert ours == theirs
+def test_a_verdict_is_shown_with_its_reasons(select):
+    rows = select("SELECT run_id, verdict, baseline, failures FROM verdict_history ORDER BY time")
+    failures = '["retired was not scored; to leave it out, name the others with --system"]'
+    assert rows == [("rerun", "failed", "007", failures), ("rerun", "accepted", None, None)]
+
+
+def test_the_measures_are_shown_overall_and_by_slice(select):
+    entities = select("SELECT slice, label, wer FROM latest_entities WHERE system = 'new' ORDER BY slice")
+    assert entities == [("all", "NAME", 0.75), ("lang", "NAME", 0.75)]
+    assert select("SELECT DISTINCT f1 FROM latest_formatting WHERE kind = 'period'") == [(1,)]
+    assert ("entities", "NAME", 0) in select("SELECT measure, label, delta FROM latest_measure_comparisons")
+
+
+def test_duckdb_opens_a_folder_of_the_first_release():
+    connection = duckdb_over(RELEASED)
+    assert connection.execute("SELECT count(wer), count(cpwer) FROM trend").fetchall() == [(2, 0)]
+    assert connection.execute("FROM verdict_history").fetchall() == []
+
+
+def test_duckdbs_file_is_up_to_date():
+    script = runpy.run_path(str(CONF / "views_duckdb.py"))["script"]
+    assert (CONF / "views_duckdb.sql").read_text() == script(), "run: python conf/views_duckdb.py"

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from gate.small_runs import meetings
 from postgres_server import create_views, new_database, running_server
 from servers import free_port
 
@@ -41,8 +42,12 @@ def publish_demo(folder, url):
     manifest, out = str(folder / "night.jsonl"), str(folder / "out")
     for night in range(NIGHTS):
         subprocess.run([sys.executable, ROOT / "examples" / "make_demo.py", manifest, f"--night={night}"], check=True)
-        options = [f"--date=2026-12-{night + 10}", "--baseline=baseline", "--by=accent"]
-        assert main(["run", manifest, "--out", out, *options]) == 0
+        options = [f"--date=2026-12-{night + 10}", "--baseline=baseline", "--by=accent", f"--run-id=night-{night}"]
+        assert main(["run", manifest, "--out", out, *options, "--measure=entities", "--measure=formatting"]) == 0
+        if night and main(["compare", out, "--max-regression=0.02"]) and night == NIGHTS - 3:
+            assert main(["accept", out]) == 0
+    sides = [f"--ref={meetings(folder / 'ref.json')}", f"--hyp=meetings={meetings(folder / 'hyp.json', swapped=2)}"]
+    assert main(["run", *sides, "--speakers", "--out", out, options[0]]) == 0
     assert main(["publish", out, "--all", "--to", url]) == 0
     create_views(url)
 
@@ -92,7 +97,7 @@ def signed_in_page(address):
     offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
-        page = browser.new_page(viewport={"width": 1440, "height": 1530}, locale="en-US")
+        page = browser.new_page(viewport={"width": 1440, "height": 2300}, locale="en-US")
         page.set_default_timeout(120_000)
         page.goto(f"{address}/login/")
         page.fill("#username", LOGIN)

@@ -11,7 +11,7 @@ position:
     id: GRID_ID
     type: GRID
     parents: [ROOT_ID]
-    children: [ROW-1, ROW-2, ROW-3, ROW-4]
+    children: [ROW-1, ROW-5, ROW-2, ROW-3, ROW-4, ROW-6, ROW-7]
   ROW-1:
     id: ROW-1
     type: ROW
@@ -84,6 +84,54 @@ position:
     parents: [ROOT_ID, GRID_ID, ROW-4]
     children: []
     meta: {chartId: 8, uuid: 619193b9-62df-54db-8d03-6ebdad9a1ff1, width: 4, height: 46}
+  ROW-5:
+    id: ROW-5
+    type: ROW
+    parents: [ROOT_ID, GRID_ID]
+    children: [CHART-verdicts]
+    meta: {background: BACKGROUND_TRANSPARENT}
+  CHART-verdicts:
+    id: CHART-verdicts
+    type: CHART
+    parents: [ROOT_ID, GRID_ID, ROW-5]
+    children: []
+    meta: {chartId: 9, uuid: 9f86cc86-1530-59b2-997d-eaaa61ba2486, width: 12, height: 30}
+  ROW-6:
+    id: ROW-6
+    type: ROW
+    parents: [ROOT_ID, GRID_ID]
+    children: [CHART-entities, CHART-formatting, CHART-measure_comparisons]
+    meta: {background: BACKGROUND_TRANSPARENT}
+  CHART-entities:
+    id: CHART-entities
+    type: CHART
+    parents: [ROOT_ID, GRID_ID, ROW-6]
+    children: []
+    meta: {chartId: 10, uuid: cdaa3e87-b603-52c9-a2c6-5e9a7962328d, width: 4, height: 40}
+  CHART-formatting:
+    id: CHART-formatting
+    type: CHART
+    parents: [ROOT_ID, GRID_ID, ROW-6]
+    children: []
+    meta: {chartId: 11, uuid: f0940f57-f2bc-52fa-9aef-e5d7b7524db3, width: 4, height: 40}
+  CHART-measure_comparisons:
+    id: CHART-measure_comparisons
+    type: CHART
+    parents: [ROOT_ID, GRID_ID, ROW-6]
+    children: []
+    meta: {chartId: 12, uuid: 2f032d6c-9896-5fd1-b0d4-cf8f65ff5eeb, width: 4, height: 40}
+  ROW-7:
+    id: ROW-7
+    type: ROW
+    parents: [ROOT_ID, GRID_ID]
+    children: [CHART-speakers]
+    meta: {background: BACKGROUND_TRANSPARENT}
+  CHART-speakers:
+    id: CHART-speakers
+    type: CHART
+    parents: [ROOT_ID, GRID_ID, ROW-7]
+    children: []
+    meta: {chartId: 13, uuid: 932c1c1d-f4b6-5eac-ba8e-22b2442159ba, width: 12, height: 20}
 metadata:
   color_scheme: supersetColors
   cross_filters_enabled: false
@@ -103,7 +151,7 @@ metadata:
     cascadeParentIds: []
     scope:
       rootPath: [ROOT_ID]
-      excluded: []
+      excluded: [9]
   - id: NATIVE_FILTER-slice
     name: Slice
     type: NATIVE_FILTER
@@ -118,6 +166,6 @@ metadata:
     cascadeParentIds: []
     scope:
       rootPath: [ROOT_ID]
-      excluded: [1, 2, 3, 6, 7, 8]
+      excluded: [1, 2, 3, 6, 7, 8, 9, 10, 11, 12, 13]
 uuid: 5b5d9f0e-3fdd-5866-9ef1-568e363ffc80
 version: 1.0.0
