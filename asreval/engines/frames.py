@@ -107,9 +107,6 @@ class Engine(Protocol):
     def split(self, frame: Any, function: SplitFunction, outputs: Outputs, folder: Location | None) -> dict[str, Frame]:
         """Apply the function once. Tables of rows are written to `folder/<table>`; the others are summed."""
 
-    def files(self, folder: Location, table: str) -> Location:
-        """Where `split` wrote a table."""
-
     def release(self) -> None:
         """Free what `split` keeps for its frames."""
 

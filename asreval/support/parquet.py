@@ -95,16 +95,15 @@ def extent(location: Location, names: Sequence[str] | None = None) -> Extent:
 def _row_bytes(file: pq.ParquetFile, index: int, names: Sequence[str]) -> float:
     """Of the named columns in a row group, once decoded; at least 1."""
     group = file.metadata.row_group(index)
-    size = sum(
-        max(chunk.total_uncompressed_size, chunk.num_values * _VALUE_BYTES)
-        for chunk in map(group.column, range(group.num_columns))
-        if any(f"{chunk.path_in_schema}.".startswith(f"{name}.") for name in names)
-    )
-    if group.num_rows <= _SAMPLED_ROWS or size * group.num_rows < _BATCH_BYTES:
+    every = map(group.column, range(group.num_columns))
+    chunks = [(name, chunk) for chunk in every for name in names if f"{chunk.path_in_schema}.".startswith(f"{name}.")]
+    size = sum(max(chunk.total_uncompressed_size, chunk.num_values * _VALUE_BYTES) for _, chunk in chunks)
+    # The footer counts a repeated text once, so where that could matter the first rows are measured too.
+    coded = {name for name, chunk in chunks if chunk.has_dictionary_page and chunk.physical_type == "BYTE_ARRAY"}
+    if not coded or group.num_rows <= _SAMPLED_ROWS or size * group.num_rows < _BATCH_BYTES:
         return max(size / max(group.num_rows, 1), 1)
-    # The footer counts a repeated text once, so the first rows are measured too.
-    sample = next(file.iter_batches(_SAMPLED_ROWS, [index], names, use_threads=False))
-    return max(size / group.num_rows, sample.nbytes / len(sample), 1)
+    sample = next(file.iter_batches(_SAMPLED_ROWS, [index], list(coded), use_threads=False))
+    return max(size / group.num_rows, sample.nbytes / len(sample))
 
 
 def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:

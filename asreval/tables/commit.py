@@ -55,14 +55,11 @@ class StagedRun:
         self._files[name] = [self.folder / f"{name}.parquet"]
         parquet.write(self._files[name][0], table)
 
-    def add_files(self, name: str, folder: Location | None = None, rows: int | None = None) -> None:
+    def add_files(self, name: str) -> None:
         """A table that an engine wrote. Even an empty one gets a file, so that readers find its columns."""
         self._files[name] = parquet.files_in(self.folder / name)
-        if self._files[name]:
-            return
-        if rows:
-            raise AsrevalError(f"the staged files are gone from {folder}; every worker must see the same --out")
-        self.add_table(name, pa.Table.from_batches([], SCHEMAS[name]))
+        if not self._files[name]:
+            self.add_table(name, pa.Table.from_batches([], SCHEMAS[name]))
 
     def commit(self, overwrite: bool) -> None:
         out, run_id = self._out, self._run_id

@@ -70,6 +70,6 @@ def test_without_locks_the_later_of_two_runs_wins(uri):
     out = uri("contested")
     with pytest.raises(AsrevalError, match="taken over the run 'r'"), staged_run(locate(out), "r", True) as first:
         expected = tables_of(asreval.evaluate(DEMO, out=out, run_id="r"))
-        first.add_files("utterances", first.folder / "utterances", None)
+        first.add_files("utterances")
     assert stored_tables(out) == expected
     assert not staged_files(out)

@@ -62,8 +62,5 @@ class LocalEngine:
             frames |= {name: self.read_stored(parquet.files_in(folder / name), schemas[name]) for name in outputs.rows}
         return {**frames, **{name: LocalFrame(made[name]).summed() for name in outputs.sums}}
 
-    def files(self, folder: Location, table: str) -> Location:
-        return folder / table
-
     def release(self) -> None:
         """Temporary files go with the last frame that reads them."""

@@ -127,9 +127,6 @@ class SparkEngine:
             self._cached.append(cells.persist(StorageLevel.DISK_ONLY))
         return cells
 
-    def files(self, folder: Location, table: str) -> Location:
-        return folder / table
-
     def release(self) -> None:
         """Drop the scored rows of a run that wrote none."""
         while self._cached:
