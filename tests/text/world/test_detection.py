@@ -48,7 +48,10 @@ def test_each_row_is_told_by_itself():
     assert seen == [*FOREIGN.values(), *["und"] * (len(OURS) + 1)]
 
 
-@given(st.lists(st.sampled_from([*" ".join([*FOREIGN, *OURS]).split(), "the", "thé", "it's", *" ,’'-5é"])).map("".join) | st.text())
+@given(
+    st.lists(st.sampled_from([*" ".join([*FOREIGN, *OURS]).split(), "the", "thé", "it's", *" ,’'-5é"])).map("".join)
+    | st.text()
+)
 def test_rows_are_told_alike_alone_and_in_bulk(text):
     assert seen_languages(strings([text]), STANDARD).to_pylist() == [language_of(text)]
 
@@ -96,7 +99,9 @@ def test_a_stray_row_is_only_noted():
         asreval.score(corpus(20, 1)["ref"], corpus(20, 1)["hyp"])
 
 
-@pytest.mark.parametrize("name", ["librispeech_clean", "aishell1", "earnings21_sentences", "earnings21_calls", "passages"])
+@pytest.mark.parametrize(
+    "name", ["librispeech_clean", "aishell1", "earnings21_sentences", "earnings21_calls", "passages"]
+)
 def test_no_row_of_the_public_corpora_looks_foreign(corpora, name):
     refs = pq.read_table(corpora / f"{name}.parquet")["ref"].combine_chunks()
     assert seen_languages(refs, STANDARD).unique().to_pylist() == ["und"]

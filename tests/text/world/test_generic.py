@@ -17,7 +17,9 @@ import asreval
 from asreval.text.languages.codes import language_code, language_tag
 
 CASES = lines_of("cases.txt")
-WITH_A_FILE = sorted({file.name[:-5] for file in files("asreval.text.languages.generic").joinpath("data").iterdir()} - {"common"})
+WITH_A_FILE = sorted(
+    {file.name[:-5] for file in files("asreval.text.languages.generic").joinpath("data").iterdir()} - {"common"}
+)
 IN_CLDR = [name for name in RbnfEngine.get_supported_languages() if language_code(name) not in ("en", "zh", "yue")]
 SHAPES = "7; -3,5; 0.25; 1.234,50 €; $5; 12 %; 5 km/h; 3 mg/l; 2 1/2; ¾; 1/0; 14:05:09; 0:00; 3.5.2021; 2.; 1999; 007; 5-7; A4; 4x"
 
@@ -69,7 +71,9 @@ def test_the_shares_of_our_own_readings():
     assert_documented(shares(own_readings()))
 
 
-@pytest.mark.parametrize("lang", [*WITH_A_FILE, "xx", *(pytest.param(lang, marks=pytest.mark.slow) for lang in IN_CLDR)])
+@pytest.mark.parametrize(
+    "lang", [*WITH_A_FILE, "xx", *(pytest.param(lang, marks=pytest.mark.slow) for lang in IN_CLDR)]
+)
 def test_every_shape_is_read_and_no_two_numbers_pass_for_each_other(lang):
     written = SHAPES.split("; ")
     assert asreval.score([f"x {text}" for text in written], written[1:] + written[:1], lang=lang).counts("errors").all()
@@ -79,7 +83,9 @@ def test_every_shape_is_read_and_no_two_numbers_pass_for_each_other(lang):
     assert asreval.score(spoken[1:], numbers[:-1], lang=lang).counts("errors").all()
 
 
-NUMBER_LIKE = st.lists(st.sampled_from([*"0123459.,:/-+%€$°'½ hme万٫", "000", " km", " Mio", "er", "٣", "9" * 20]), max_size=9).map("".join)
+NUMBER_LIKE = st.lists(
+    st.sampled_from([*"0123459.,:/-+%€$°'½ hme万٫", "000", " km", " Mio", "er", "٣", "9" * 20]), max_size=9
+).map("".join)
 
 
 @given(NUMBER_LIKE, NUMBER_LIKE, st.sampled_from(["de", "fr", "ru", "ar", "ja", "xx"]))
@@ -98,7 +104,9 @@ def test_verbatim_keeps_fillers():
 
 
 def many_languages():
-    rows = [{"utt_id": str(index), "lang": lang, "ref": ref, "hyp": hyp} for index, (lang, ref, hyp, _) in enumerate(CASES)]
+    rows = [
+        {"utt_id": str(index), "lang": lang, "ref": ref, "hyp": hyp} for index, (lang, ref, hyp, _) in enumerate(CASES)
+    ]
     return pa.Table.from_pylist(rows)
 
 

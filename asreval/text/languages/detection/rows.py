@@ -41,8 +41,9 @@ def _listed() -> frozenset[str]:
 def may_be_foreign(texts: pa.Array) -> pa.Array:
     """The distinct texts that `language_of` needs to see: few, in an English or Chinese corpus."""
     settled = pc.match_substring_regex(texts, _any_word(_lists().english))
-    rest = texts.filter(pc.invert(settled)).unique()
-    return rest.filter(pc.match_substring_regex(rest, rf"[^\P{{L}}\p{{Han}}a-zA-Z]|\p{{Mn}}|{_any_word(_listed())}"))
+    rest = texts.filter(pc.invert(settled))
+    sign = rf"[^\P{{L}}\p{{Han}}a-zA-Z]|\p{{Mn}}|{_any_word(_listed())}"  # another letter, an accent or a listed word
+    return rest.filter(pc.match_substring_regex(rest, sign)).unique()
 
 
 @cache
@@ -117,17 +118,20 @@ def _latin_language(words: list[str]) -> str:
     votes = Counter({code: len(telling.intersection(common)) for code, telling in lists.telling.items()})
     voted, most = votes.most_common(1)[0]
     text = " ".join(words)
-    if (sure := _identified(text)) != UNKNOWN and not all(map(_is_pinyin, lowered)):
-        backed = len(common) >= _ENOUGH_TO_IDENTIFY and not lists.shared.get(sure, frozenset()).isdisjoint(common)
-        if votes[sure] or accented or backed:
-            return sure
     signs = accented | lists.telling[voted].intersection(common)
+    may_be_backed = len(common) >= _ENOUGH_TO_IDENTIFY and not all(map(_is_pinyin, lowered))
+    if (signs or may_be_backed) and (sure := _identified(text)) != UNKNOWN:
+        is_backed = may_be_backed and not lists.shared.get(sure, frozenset()).isdisjoint(common)
+        if votes[sure] or accented or is_backed:
+            return sure
+    if not signs:
+        return UNKNOWN
     guessed = _identified(text, guess=True)
     if len(signs) == 1:
         # One short word may as well be an acronym, as MIT is.
         is_enough = (len(min(signs)) > 3 or not min(signs).isascii()) and len(common) <= (3 if votes[guessed] else 2)
     else:
-        is_enough = 4 * len(signs) >= len(common) > 0
+        is_enough = 4 * len(signs) >= len(common)
     return UNKNOWN if not is_enough else guessed if votes[guessed] == most else voted
 
 

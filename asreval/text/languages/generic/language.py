@@ -34,6 +34,7 @@ class Generic(Language):
         self.listed = self._fillers | self._short_forms.keys()
         self.lowers_ascii = "I" not in rules.capitals
         self.joins = "splitting" in self.steps
+        self.spacing_is_free = self.joins and rules.spacing == "free"
 
     # Letters and words
 

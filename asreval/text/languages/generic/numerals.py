@@ -5,10 +5,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from babel.core import get_global
-from unicode_rbnf import FormatOptions, RbnfEngine
+from unicode_rbnf import RbnfEngine
 from unicode_rbnf.engine import RbnfError
 
 from asreval.text.languages.generic.rules import rules_for
@@ -49,7 +49,7 @@ class Numerals:
             plain += self._without_leading_one(plain)
         return varied(plain, self._rules.variants)
 
-    def _find_rule_sets(self, purpose: Purpose) -> list[tuple[RbnfEngine, str]]:
+    def _find_rule_sets(self, purpose: Purpose) -> list[tuple["_Engine", str]]:
         found = [
             (engine, name)
             for engine in self._engines
@@ -112,7 +112,24 @@ def varied(spellings: Iterable[str], variants: Sequence[tuple[str, str]]) -> tup
 
 
 _compiled = cache(re.compile)
-_engine = cache(RbnfEngine.for_language)
+
+
+class _Engine(RbnfEngine):
+    """Remembers the parts that numbers and rule sets share, which about halves the time to spell them."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.rulesets = RbnfEngine.for_language(name).rulesets
+        self.spelled = lru_cache(_REMEMBERED)(self._spelled)
+
+    def _spelled(self, number: Any, rule_set: str) -> str:
+        return "".join(super().iter_format_number(number, rule_set))
+
+    def iter_format_number(self, number: Any, ruleset_name: str, *_: Any, **__: Any) -> Iterable[str]:
+        return [self.spelled(number, ruleset_name)]
+
+
+_engine = cache(_Engine)
 
 
 def _rule_files(tag: str) -> list[str]:
@@ -131,9 +148,9 @@ def _purpose(rule_set: str) -> Purpose | None:
     return "ordinal" if "ordinal" in rule_set else "year" if "year" in rule_set else "cardinal"
 
 
-def _format(engine: RbnfEngine, rule_set: str, number: int | str) -> str:
+def _format(engine: _Engine, rule_set: str, number: int | str) -> str:
     try:
-        return engine.format_number(number, ruleset_names=[rule_set], options=FormatOptions.PRESERVE_SOFT_HYPENS).text
+        return engine.spelled(number, rule_set).strip()
     except (RbnfError, RecursionError):
         return ""
 

@@ -15,7 +15,8 @@ _MOST_IN_A_FRACTION = 6  # decimals that may be read as tenths, hundredths and s
 def read_amount(amount: Amount, words: Wording) -> Pattern:
     vocabulary = words.vocabulary
     said = _figure(amount, words)
-    plural = "other" if amount.decimals or amount.fraction else vocabulary.plural(int(amount.whole[-9:]))
+    is_counted = not (amount.bare or amount.decimals or amount.fraction)
+    plural = vocabulary.plural(int(amount.whole[-9:])) if is_counted else "other"
     if amount.magnitude:
         said, plural = _with_magnitude(said, amount, plural, words), vocabulary.plural(10**amount.power)
     if amount.currency:

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 
-from asreval.text.characters import half_width, stands_alone
+from asreval.text.characters import CharacterMap, half_width, stands_alone
 from asreval.text.languages.generic.rules import Rules, common
 
 JOINT = "·"  # between the pieces of a numeral that is written as one word
 _BREAKS = re.compile(r"[\s\u200b,.()-]+")
+_AS_IN_A_TRANSCRIPT = CharacterMap(lambda character: JOINT if character == "\xad" else half_width(character))
 
 Phrase = tuple[str, ...]
 
@@ -27,7 +28,7 @@ class Writing:
     def plain(self, text: str) -> str:
         """As a transcript's text stands after the standard profile's steps, with single spaces between words."""
         if not text.isascii():
-            text = "".join(map(half_width, text)).replace("\xad", JOINT)
+            text = text.translate(_AS_IN_A_TRANSCRIPT)
             text = unicodedata.normalize("NFC", text).translate(self.letters)
         return _BREAKS.sub(" ", self.lower(text)).strip()
 
