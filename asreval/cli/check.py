@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
+from asreval.align.limits import require_within_limits
 from asreval.cli.arguments import READING, add_settings, settings_from
 from asreval.engines.local.engine import LocalEngine
 from asreval.metrics.batch import in_parts
@@ -34,6 +35,7 @@ def main(arguments: Namespace) -> int:
 def _lines(batch: pa.RecordBatch) -> Iterator[tuple[str, str, str, str]]:
     rows = Rows(batch)
     ids, languages, texts = rows.label("utt_id").to_pylist(), rows.languages, rows.transcripts("ref")
+    require_within_limits(texts, lambda row: f"reference {ids[row]!r}")
     for row in (~is_valid(texts)).nonzero()[0].tolist():
         yield (ids[row], "text", "", "the reference is null or not UTF-8; write what was said, or nothing for silence")
     for language in np.unique(languages).tolist():

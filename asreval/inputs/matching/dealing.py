@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from asreval.align.limits import require_within_limits
 from asreval.align.scorer import scorer_for
-from asreval.inputs.matching.anchors import NOBODY
+from asreval.inputs.matching.neighbours import NOBODY
 from asreval.inputs.matching.placing import Segments, by_clock, by_text
 from asreval.inputs.matching.spoken import Spoken, spoken_words
 from asreval.inputs.segments import GROUP, is_ignored, recordings_of
@@ -18,6 +19,7 @@ from asreval.inputs.transcripts import columns_of, table_of
 from asreval.metrics.rows import Rows
 from asreval.support.arrays import Array, null_unless, offsets_of, ranges, to_arrow
 from asreval.support.errors import AsrevalError
+from asreval.support.garbage import collector_paused
 from asreval.support.values import filled, is_true, ranks
 from asreval.text.alternatives import BEGIN, END
 from asreval.text.languages.codes import language_code
@@ -47,9 +49,11 @@ class Dealer:
         batch = _in_order(batch, self.keys)
         rows = Rows(batch)
         is_ref, recording = rows.present("has_ref"), recordings_of(rows, self.keys)
+        texts = filled(rows.transcripts("ref"))
+        for side in (texts, rows.transcripts("hyp")):
+            require_within_limits(side, lambda row: f"utterance {rows.label('utt_id')[row].as_py()!r}")
         words = spoken_words(rows, rows.numbers("hyp_start"), rows.numbers("hyp_end"))
         order = _order(words, recording)
-        texts = filled(rows.transcripts("ref"))
         segments = Segments(texts, rows.numbers("start"), rows.numbers("end"), is_ignored(texts))
 
         owners, donors = words.row.copy(), np.where(is_ref, NOBODY, np.arange(rows.size))
@@ -73,6 +77,7 @@ class Dealer:
         columns |= {name: null_unless(is_ref & (donors != NOBODY), values) for name, values in found.items()}
         yield table_of(columns, self.schema).filter(to_arrow(kept))
 
+    @collector_paused()
     def _places(self, rows: Rows, every: Segments, said: Array, first_heard: int, words: Spoken) -> Array:
         """Each word's segment, as a place in `said`."""
         if len(said) == 1 or not len(words) or every.ignored[said].all():
@@ -130,8 +135,9 @@ def _tracks(rows: Rows, recording: Array, is_ref: Array) -> Iterator[Track]:
     """Channels go by name. Where no name is shared and either side has just one, they are all one track."""
     channels = pc.utf8_lower(filled(pc.coalesce(rows.label("channel"), rows.label("hyp_channel")))).to_pylist()
     recordings: dict[int, tuple[dict[str, list[int]], dict[str, list[int]]]] = defaultdict(lambda: ({}, {}))
+    numbers, sides = recording.tolist(), (~is_ref).astype(int).tolist()
     for row in rows.present("recording").nonzero()[0].tolist():
-        recordings[recording[row]][0 if is_ref[row] else 1].setdefault(channels[row], []).append(row)
+        recordings[numbers[row]][sides[row]].setdefault(channels[row], []).append(row)
     for said, heard in recordings.values():
         if shared := [channel for channel in said if channel in heard]:
             yield from ((said[channel], heard[channel]) for channel in shared)

@@ -1,38 +1,45 @@
-"""Give the hypothesis tokens that found no pair to the segments that still lack as many: the substitutions."""
+"""Give the hypothesis tokens that found no pair to the segments that still lack as many: the substitutions.
+
+A gap is a run of unpaired tokens in one segment.
+"""
 
 import numpy as np
 
-from asreval.inputs.matching.anchors import NOBODY, REACH, Anchors, neighbours_marked
+from asreval.inputs.matching.anchors import REACH, Anchors
+from asreval.inputs.matching.neighbours import NOBODY, neighbours_marked
 from asreval.support.arrays import Array, ranges, run_starts
 
 _SPARE = 16  # tokens that a gap considers on each side, beyond its own size
 _SLACK = 0.5  # seconds
 
 
-def substitutions(anchors: Anchors) -> tuple[list[int], list[int]]:
-    """Free hypothesis tokens, and the segment that each goes to. A gap is a run of unpaired tokens in one segment."""
-    ref, hyp, partner = anchors.ref, anchors.hyp, anchors.partner
-    is_free = partner == NOBODY
-    starts = run_starts(is_free, ref.segment).nonzero()[0]
-    first, sizes = starts[is_free[starts]], np.diff(starts, append=len(is_free))[is_free[starts]]
-    gap, token, lateness = _nearby(anchors, first, sizes)
-    said = first[gap]
+def substitutions(anchors: Anchors) -> Array:
+    """For each hypothesis token, the segment in which it replaces a token, or NOBODY."""
+    ref, hyp, is_paired = anchors.ref, anchors.hyp, anchors.partner != NOBODY
+    starts = run_starts(is_paired, ref.segment).nonzero()[0]
+    first, sizes = starts[~is_paired[starts]], np.diff(starts, append=len(is_paired))[~is_paired[starts]]
+    # The hypothesis tokens of the pairs that close each gap, within its segment.
+    low, high = (
+        np.where((pair != NOBODY) & (ref.segment[pair] == ref.segment[first]), anchors.partner[pair], NOBODY)
+        for pair in (found[first] for found in neighbours_marked(is_paired))
+    )
+    expected = anchors.expected_times()
+    opens, closes = expected[first], expected[first + sizes - 1]
+    gap, token = _candidates(anchors, sizes, opens, closes, low, high)
 
-    # A token must keep its order with the pairs on both sides of the gap.
-    before, after = (found[said] for found in neighbours_marked(~is_free))
-    low, high = partner[before], partner[after]
-    too_early = (before != NOBODY) & (token < low) & anchors.are_in_turn(before, said, token, low)
-    too_late = (after != NOBODY) & (token > high) & anchors.are_in_turn(said, after, high, token)
-
-    # It is surest where it continues one of those pairs, in the same stretch of the hypothesis.
-    previous, following = (found[token] for found in neighbours_marked(~anchors.hyp_free))
+    # A token is surest where it continues one of those pairs, and more so in the same span.
     sureness = np.zeros(len(token), int)
-    for pair, heard, neighbour in ((before, low, previous), (after, high, following)):
-        continues = (pair != NOBODY) & (ref.segment[pair] == ref.segment[said]) & (heard == neighbour)
-        sureness += continues * (1 + (hyp.span[heard] == hyp.span[token]))
-    outside = distance(hyp.time[token], ref.start[said], ref.end[said])
-    allowed = (~too_early & ~too_late & ((sureness > 0) | (np.minimum(outside, lateness) <= _SLACK))).nonzero()[0]
-    order = allowed[np.lexsort((lateness[allowed], outside[allowed], -sureness[allowed]))]
+    for pair, neighbour in zip((low[gap], high[gap]), neighbours_marked(~anchors.hyp_free), strict=True):
+        sureness += ((pair != NOBODY) & (pair == neighbour[token])) * (1 + 2 * (hyp.span[pair] == hyp.span[token]))
+    start, end = ref.start[first[gap]], ref.end[first[gap]]
+    outside, late = distance(hyp.time[token], start, end), distance(hyp.time[token], opens[gap], closes[gap])
+    # A span that only borders on the segment keeps its words, which may be a longer reading of its own.
+    is_timed = hyp.start[token] == hyp.end[token]
+    is_near = (np.minimum(outside, late) <= np.where(sureness > 0, REACH, _SLACK)) & (
+        is_timed | ((hyp.start[token] < end) & (hyp.end[token] > start))
+    )
+    allowed = (anchors.fit(first[gap], token) & ((sureness > 2) | is_near)).nonzero()[0]
+    order = allowed[np.lexsort((late[allowed], outside[allowed], -sureness[allowed]))]
 
     room, segments = sizes.tolist(), ref.segment[first].tolist()
     given: dict[int, int] = {}
@@ -40,21 +47,44 @@ def substitutions(anchors: Anchors) -> tuple[list[int], list[int]]:
         if room[place] and heard not in given:
             room[place] -= 1
             given[heard] = segments[place]
-    return list(given), list(given.values())
+    places = np.full(len(hyp.tokens), NOBODY)
+    places[list(given)] = list(given.values())
+    return _uncrossed(anchors, places)
 
 
 def distance(times: Array, starts: Array, ends: Array) -> Array:
     return np.maximum(np.maximum(starts - times, times - ends), 0)
 
 
-def _nearby(anchors: Anchors, first: Array, sizes: Array) -> tuple[Array, Array, Array]:
-    """Gaps and the free tokens within their reach, with the seconds between the two."""
-    expected, times = anchors.expected_times(), anchors.hyp.time
+def _candidates(
+    anchors: Anchors, sizes: Array, opens: Array, closes: Array, low: Array, high: Array
+) -> tuple[Array, Array]:
+    """Gaps, and the free tokens that lie near them in time or next to their pairs."""
     free = anchors.hyp_free.nonzero()[0]
-    free = free[times[free].argsort(kind="stable")]
-    opens, closes = expected[first], expected[first + sizes - 1]
-    middle = times[free].searchsorted((opens + closes) / 2)
-    low = np.maximum(times[free].searchsorted(opens - REACH), middle - sizes - _SPARE)
-    high = np.minimum(times[free].searchsorted(closes + REACH, "right"), middle + sizes + _SPARE)
-    gap, token = np.arange(len(first)).repeat(high - low), free[ranges(low, high - low)]
-    return gap, token, distance(times[token], opens[gap], closes[gap])
+    by_time = free[anchors.hyp.time[free].argsort(kind="stable")]
+    times = anchors.hyp.time[by_time]
+    middle, after_low, before_high = (
+        times.searchsorted((opens + closes) / 2),
+        free.searchsorted(low),
+        free.searchsorted(high),
+    )
+    windows = [
+        (
+            by_time,
+            np.maximum(times.searchsorted(opens - REACH), middle - sizes - _SPARE),
+            np.minimum(times.searchsorted(closes + REACH, "right"), middle + sizes + _SPARE),
+        ),
+        (free, after_low, np.minimum(after_low + sizes * (low != NOBODY), len(free))),
+        (free, np.maximum(before_high - sizes, 0), before_high),
+    ]
+    gaps = [np.arange(len(sizes)).repeat(end - start) for _, start, end in windows]
+    return np.concatenate(gaps), np.concatenate([tokens[ranges(start, end - start)] for tokens, start, end in windows])
+
+
+def _uncrossed(anchors: Anchors, places: Array) -> Array:
+    """Neighbours in one span can change places at no cost, so they go to their segments in turn."""
+    hits, placed = anchors.hit_segments(), (places != NOBODY).nonzero()[0]
+    before, after = (hits[found[placed]] for found in neighbours_marked(~anchors.hyp_free))
+    stretch, own = run_starts(anchors.hyp_free, anchors.hyp.span).cumsum()[placed], places[placed]
+    places[placed] = own[np.lexsort((own, own == after, own != before, stretch))]
+    return places

@@ -8,18 +8,12 @@ import pyarrow as pa
 
 from asreval.align.scorer import Scorer
 from asreval.align.word_times import TimedSide, Words, lend_times, words_under_respelled
-from asreval.inputs.matching.anchors import (
-    NOBODY,
-    REACH,
-    Anchors,
-    HypTokens,
-    RefTokens,
-    nearest_marked,
-    neighbours_marked,
-)
+from asreval.inputs.matching.anchors import REACH, Anchors, HypTokens, RefTokens
+from asreval.inputs.matching.neighbours import NOBODY, nearest_marked, neighbours_marked
 from asreval.inputs.matching.gaps import distance, substitutions
 from asreval.inputs.matching.spoken import Spoken
 from asreval.support.arrays import Array, offsets_of, ranges, strings
+from asreval.text.tokenizer import Tokenized
 from asreval.text.tokens import ROW_END
 
 _LAST = float("inf")
@@ -50,16 +44,12 @@ def by_text(segments: Segments, words: Spoken, scorer: Scorer, language: str) ->
         return _in_one_stream(segments, words, heard, scorer, language)
     first, last = (under[:-1] for under in heard.under_tokens)
     tokens = heard.tokenized.tokens[:-1]
-    ref = _ref_tokens(segments, said.tokens[said.tokens != ROW_END], said.row_lengths())
+    ref = _ref_tokens(segments, said)
     if not len(tokens) or not len(ref.tokens):
         return _nearest(segments, words.middle)
     hyp = HypTokens(tokens, words.span[first], words.middle[first], words.earliest[first], words.latest[last])
     anchors = Anchors(ref, hyp)
-    hits, replaced = np.full((2, len(tokens)), NOBODY)
-    is_paired = anchors.partner != NOBODY
-    hits[anchors.partner[is_paired]] = ref.segment[is_paired]
-    substitutes, owners = substitutions(anchors)
-    replaced[substitutes] = owners
+    hits, replaced = anchors.hit_segments(), substitutions(anchors)
     return _with_insertions(
         segments, words, *(_of_words(places, first, last, len(words)) for places in (hits, replaced))
     )
@@ -98,14 +88,17 @@ def _in_one_stream(segments: Segments, words: Spoken, heard: TimedSide, scorer: 
     return np.where(nearest != NOBODY, places[nearest], segments.ignored.argmin())
 
 
-def _ref_tokens(segments: Segments, tokens: Array, counts: Array) -> RefTokens:
+def _ref_tokens(segments: Segments, said: Tokenized) -> RefTokens:
+    tokens, counts = said.tokens[said.tokens != ROW_END], said.row_lengths()
     lanes = _lanes(segments)
     order = lanes.argsort(kind="stable")
     segment = order.repeat(counts[order])
     firsts = offsets_of(counts)
     places = ranges(firsts[order], counts[order])
     start, end = segments.start[segment], segments.end[segment]
-    time = start + (end - start) * (places - firsts[segment] + 0.5) / counts[segment]
+    letters = offsets_of(said.lexicon.tokens["length"].take(tokens))
+    before, totals = letters[firsts[:-1]], np.maximum(np.diff(letters[firsts]), 1)
+    time = start + (end - start) * ((letters[places] + letters[places + 1]) / 2 - before[segment]) / totals[segment]
     return RefTokens(tokens[places], segment, lanes[segment], time, start, end)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.inputs.matching.anchors import NOBODY, nearest_marked
+from asreval.inputs.matching.neighbours import NOBODY, nearest_marked
 from asreval.inputs.words import listed
 from asreval.metrics.rows import SPOKEN, Rows
 from asreval.support.arrays import (
