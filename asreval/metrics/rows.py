@@ -10,7 +10,7 @@ from asreval.align.word_times import Words
 from asreval.support.arrays import Array, is_valid, null_unless, one_chunk, to_arrow, to_numpy
 from asreval.support.errors import AsrevalError
 from asreval.support.values import filled, valid_utf8
-from asreval.text.languages.codes import language_code
+from asreval.text.languages.codes import language_tag
 
 _TIMED_WORD = [("word", pa.string()), ("start", pa.float64()), ("end", pa.float64()), ("speaker", pa.string())]
 TIMED_WORDS = pa.list_(pa.struct(_TIMED_WORD))
@@ -80,9 +80,9 @@ class Rows:
     @cached_property
     def languages(self) -> Array:
         if "lang" not in self:
-            return np.full(self.size, language_code(None))
+            return np.full(self.size, language_tag(None))
         encoded = self.label("lang").dictionary_encode(null_encoding="encode")
-        codes = np.array([language_code(label) for label in encoded.dictionary.to_pylist()])
+        codes = np.array([language_tag(label) for label in encoded.dictionary.to_pylist()])
         return codes[to_numpy(encoded.indices, np.int32)]
 
     def keywords(self) -> list[list[str] | None] | None:

@@ -81,7 +81,9 @@ class Anchors:
         too_late = (after != NOBODY) & (heard > high) & self._are_in_turn(said, after, high, heard)
         return ~too_early & ~too_late
 
-    def _are_in_turn(self, said: Array | int, said_later: Array | int, heard: Array | int, heard_later: Array | int) -> Array:
+    def _are_in_turn(
+        self, said: Array | int, said_later: Array | int, heard: Array | int, heard_later: Array | int
+    ) -> Array:
         """Whether the order of these tokens binds. It does not where either side has them in overlapping speech."""
         ref, hyp = self.ref, self.hyp
         one_after_another = (hyp.span[heard] == hyp.span[heard_later]) | (hyp.end[heard] <= hyp.start[heard_later])

@@ -22,7 +22,7 @@ from asreval.support.errors import AsrevalError
 from asreval.support.garbage import collector_paused
 from asreval.support.values import filled, is_true, ranks
 from asreval.text.alternatives import BEGIN, END
-from asreval.text.languages.codes import language_code
+from asreval.text.languages.codes import language_tag
 from asreval.text.languages.registry import family_of
 from asreval.text.profiles import Profile
 
@@ -89,7 +89,7 @@ class Dealer:
         if self.profile.name == "none" and is_stm and is_ctm and not np.isnan(words.middle).any():
             places = by_clock(segments, words)
         else:
-            language = language_code(rows.label("lang")[said[0]].as_py() or self.lang)
+            language = language_tag(rows.label("lang")[said[0]].as_py() or self.lang)
             places = by_text(segments, words, scorer_for(self.profile, family_of(language)), language)
         begins, ends = (is_true(pc.starts_with(words.text, marker)).nonzero()[0] for marker in (BEGIN, END))
         for first, last in zip(begins, ends, strict=False):  # alternatives move as one

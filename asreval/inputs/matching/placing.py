@@ -9,8 +9,8 @@ import pyarrow as pa
 from asreval.align.scorer import Scorer
 from asreval.align.word_times import TimedSide, Words, lend_times, words_under_respelled
 from asreval.inputs.matching.anchors import REACH, Anchors, HypTokens, RefTokens
-from asreval.inputs.matching.neighbours import NOBODY, nearest_marked, neighbours_marked
 from asreval.inputs.matching.gaps import distance, substitutions
+from asreval.inputs.matching.neighbours import NOBODY, nearest_marked, neighbours_marked
 from asreval.inputs.matching.spoken import Spoken
 from asreval.support.arrays import Array, offsets_of, ranges, strings
 from asreval.text.tokenizer import Tokenized
