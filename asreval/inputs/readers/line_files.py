@@ -1,13 +1,13 @@
 """The lines of many files as one Arrow array, for the formats that hold a record a line."""
 
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.inputs.options import ReadOptions
-from asreval.inputs.readers.source import line_error, read_blocks
+from asreval.inputs.readers.source import BLOCK_BYTES, Block, line_error, read_blocks
 from asreval.support.arrays import to_arrow, value_offsets
 from asreval.support.errors import AsrevalError
 from asreval.support.storage import InputFile
@@ -17,29 +17,46 @@ class Lines:
     """The lines that are neither blank nor comments, each of which can be traced to its file and number."""
 
     def __init__(self, files: list[InputFile], options: ReadOptions, comment: str | None = None) -> None:
-        self._blocks: list[tuple[InputFile, np.ndarray]] = []  # with the numbers of their lines
-        kept_lines = []
-        for file in files:
-            for block in read_blocks(file, options):
-                lines = split_lines(block.text)
-                trimmed = pc.utf8_ltrim_whitespace(lines)
-                kept = (
-                    pc.and_not(is_filled(trimmed), pc.starts_with(trimmed, comment)) if comment else is_filled(trimmed)
-                )
-                kept_lines.append(lines.filter(kept))
-                self._blocks.append((file, np.flatnonzero(kept.to_numpy(zero_copy_only=False)) + block.first_line))
-        self.untrimmed: pa.Array = pa.concat_arrays(kept_lines)
+        self._files, self._options, self._comment = files, options, comment
+        batches = (split_lines(text) for text in _batched(block.text for _, block in self._blocks()))
+        self.untrimmed: pa.Array = pa.concat_arrays([lines.filter(self._is_kept(lines)) for lines in batches])
         self.text: pa.Array = pc.utf8_trim_whitespace(self.untrimmed)
 
     def error(self, row: int, problem: object) -> AsrevalError:
-        places = ((file, number) for file, numbers in self._blocks for number in numbers)
-        file, number = next(islice(places, row, None))
-        return line_error(file, number, f"{problem}: {self.text[row].as_py()[:80]!r}")
+        """The files are read again to find the line."""
+        places = (
+            (file, block.first_line + position)
+            for file, block in self._blocks()
+            for position in pc.indices_nonzero(self._is_kept(split_lines(block.text))).to_pylist()
+        )
+        return line_error(*next(islice(places, row, None)), f"{problem}: {self.text[row].as_py()[:80]!r}")
 
     def require(self, is_sound: pa.Array, problem: str) -> None:
         """Fail at the first line for which `is_sound` is false."""
         if len(rows := pc.indices_nonzero(pc.invert(is_sound))):
             raise self.error(rows[0].as_py(), problem)
+
+    def _blocks(self) -> Iterator[tuple[InputFile, Block]]:
+        return ((file, block) for file in self._files for block in read_blocks(file, self._options))
+
+    def _is_kept(self, lines: pa.Array) -> pa.Array:
+        trimmed = pc.utf8_ltrim_whitespace(lines)
+        return (
+            pc.and_not(is_filled(trimmed), pc.starts_with(trimmed, self._comment))
+            if self._comment
+            else is_filled(trimmed)
+        )
+
+
+def _batched(texts: Iterable[str]) -> Iterator[str]:
+    """Small files are joined, since a call to Arrow takes as long as reading one."""
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        if (size := size + len(text)) >= BLOCK_BYTES:
+            yield "\n".join(batch)
+            batch, size = [], 0
+    yield "\n".join(batch)
 
 
 def split_lines(text: str) -> pa.Array:

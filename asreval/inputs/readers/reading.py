@@ -39,9 +39,7 @@ def read_pieces(format: str, files: list[InputFile], side: Side, options: ReadOp
         for piece in reader.read(group, side, options):
             if piece.num_columns:
                 has_columns = True
-                yield with_notes(
-                    _with_partitions(piece, dict(partitions)), format=format, columns=dict(options.columns)
-                )
+                yield with_notes(_with_partitions(piece, dict(partitions)), format=format)
     if not has_columns:
         raise AsrevalError(f"{files[0]}: the file holds no rows")
 
@@ -53,13 +51,13 @@ def _with_partitions(table: pa.Table, partitions: Mapping[str, str | None]) -> p
     return table
 
 
-def notes_of(rows: pa.Table | pa.Schema) -> dict[str, Any]:
+def notes_of(schema: pa.Schema) -> dict[str, Any]:
     """Where the rows came from. It is schema metadata, so Parquet can keep it."""
-    return json.loads((getattr(rows, "schema", rows).metadata or {}).get(_NOTES_KEY, b"{}"))
+    return json.loads((schema.metadata or {}).get(_NOTES_KEY, b"{}"))
 
 
 def with_notes(table: pa.Table, **notes: Any) -> pa.Table:
-    return table.replace_schema_metadata({_NOTES_KEY: json.dumps(notes_of(table) | notes)})
+    return table.replace_schema_metadata({_NOTES_KEY: json.dumps(notes_of(table.schema) | notes)})
 
 
 def roles_if_clear(schema: pa.Schema, side: Side, given: Mapping[str, str]) -> dict[str, ColumnPath]:

@@ -5,24 +5,22 @@ Every scalar is kept as the text that spelled it, so no id is reformatted and no
 
 import ast
 import json
-from collections.abc import Sequence
 from typing import Any, TypeGuard
 
 import pyarrow as pa
 
 from asreval.inputs.options import ReadOptions
-from asreval.inputs.readers.reading import roles_if_clear, without_null_types
+from asreval.inputs.readers.reading import roles_if_clear
 from asreval.inputs.readers.source import RowError
 from asreval.inputs.roles import ColumnPath, Side, comparable
 from asreval.inputs.words import TIMED_WORDS, WordError, word_lists
-from asreval.support.arrays import text_array
+from asreval.support.arrays import is_unicode, text_array
 
 Record = dict[str, Any]
 
 _TERMS = pa.list_(pa.string())
 _LIST_ROLES = {"ref_words": TIMED_WORDS, "hyp_words": TIMED_WORDS, "cues": TIMED_WORDS, "keywords": _TERMS}
-# These may also hold plain text.
-_WORDS_OR_TEXT = ("words", "word")
+_MAX_COLUMNS = 1000
 # An object with more keys than this is a lookup table, not a set of columns; one that lies deeper is JSON text too.
 _MAX_NESTED_FIELDS = 200
 _MAX_DEPTH = 12
@@ -30,11 +28,15 @@ _MAX_DEPTH = 12
 
 def table_of(records: list[Record], side: Side, options: ReadOptions) -> pa.Table:
     """The records as a table. Raises RowError."""
-    columns = {name: _values(records, name) for name in _keys(records)}
-    if records and not columns:
+    names = _keys(records)
+    if records and not names:
         raise RowError(0, "an empty object is no utterance")
+    if len(names) > _MAX_COLUMNS:
+        row = next(row for row, record in enumerate(records) if names[_MAX_COLUMNS] in record)
+        raise RowError(row, f"more different keys than the limit of {_MAX_COLUMNS:,}; a key names a column, not a row")
+    columns = {name: _values(records, name) for name in names}
     table = pa.table({name: _column(values, (name,), options) for name, values in columns.items()})
-    roles = roles_if_clear(without_null_types(table.schema), side, options.columns)
+    roles = roles_if_clear(table.schema, side, options.columns)
     for role in roles.keys() & {"utt_id", "ref", "hyp"}:
         _require_text(columns[roles[role][0]], role, roles[role])
     return table
@@ -49,7 +51,7 @@ def with_lists(table: pa.Table, options: ReadOptions) -> pa.Table:
 
 
 def _keys(records: list[Record]) -> list[str]:
-    return list(dict.fromkeys(key for keys in dict.fromkeys(map(tuple, records)) for key in keys))
+    return list(dict.fromkeys(key for keys in dict.fromkeys(map(tuple, records)) for key in keys if is_unicode(key)))
 
 
 def is_objects(value: Any) -> TypeGuard[list[Record]]:
@@ -67,13 +69,14 @@ def array_of(values: list[Any], kind: pa.DataType) -> pa.Array:
         except WordError as error:
             raise RowError(error.row, str(error)) from None
     if kind == _TERMS:
-        return pa.array(
-            [terms and text_array(list(map(_as_text, terms))).to_pylist() for terms in _lists(values)], kind
-        )
+        lists = [
+            terms and [term for term in map(_as_text, terms) if is_unicode(term or "")] for terms in _lists(values)
+        ]
+        return pa.array(lists, kind)
     return _texts(list(map(_as_text, values)))
 
 
-def _values(records: Sequence[Record], name: str) -> list[Any]:
+def _values(records: list[Record], name: str) -> list[Any]:
     return [record.get(name) for record in records]
 
 
@@ -98,9 +101,8 @@ def _column(values: list[Any], path: ColumnPath, options: ReadOptions) -> pa.Arr
     if dict in kinds and len(path) <= _MAX_DEPTH:
         objects = [value if type(value) is dict else {} for value in values]
         names, prefix = _keys(objects), ".".join(path).lower() + "."
-        if len(names) <= _MAX_NESTED_FIELDS or any(
-            name.lower().startswith(prefix) for name in options.columns.values()
-        ):
+        is_named = any(name.lower().startswith(prefix) for name in options.columns.values())
+        if is_named or len(names) <= _MAX_NESTED_FIELDS:
             return _structs(values, {name: _column(_values(objects, name), (*path, name), options) for name in names})
     return _texts(values if kinds == {str} else list(map(_as_text, values)))
 
@@ -125,7 +127,7 @@ def _list_type(path: ColumnPath, options: ReadOptions) -> pa.DataType | None:
     for role, kind in _LIST_ROLES.items():
         if name in (role, comparable(options.columns.get(role, role))):
             return kind
-    return TIMED_WORDS if name in _WORDS_OR_TEXT else None
+    return TIMED_WORDS if name in ("words", "word") else None
 
 
 def _lists(values: list[Any]) -> list[list[Any] | None]:
@@ -133,10 +135,10 @@ def _lists(values: list[Any]) -> list[list[Any] | None]:
 
 
 def _as_list(value: Any, row: int) -> list[Any] | None:
-    from asreval.inputs.readers.json_text import values_in
-
     if not _is_list_text(value):
         return [value] if value else None
+    from asreval.inputs.readers.json_text import values_in
+
     try:
         [items] = values_in(value)
         return items

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import NamedTuple
@@ -103,14 +103,22 @@ def read_head(file: InputFile, options: ReadOptions) -> str:
 
 def read_blocks(file: InputFile, options: ReadOptions, size: int = BLOCK_BYTES) -> Iterator[Block]:
     """The text, about `size` bytes at a time, with `\\n` for every line end and no byte-order mark."""
-    encoding = options.encoding or "UTF-8"
+    return _decoded(_chunks(file, size), size, file, options.encoding or "UTF-8")
+
+
+def decode(data: bytes, file: InputFile, encoding: str | None) -> str:
+    """The text of a file whose bytes are at hand, as `read_text` gives it."""
+    return "".join(block.text for block in _decoded([data], BLOCK_BYTES, file, encoding or "UTF-8"))
+
+
+def _decoded(chunks: Iterable[bytes], size: int, file: InputFile, encoding: str) -> Iterator[Block]:
     try:
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
     except LookupError:
         raise UsageError(f"--encoding: unknown encoding {encoding!r}") from None
     first_line = line = 1
     held: list[str] = []
-    for chunk in chain(_chunks(file, size), [b""]):
+    for chunk in chain(chunks, [b""]):
         try:
             text = decoder.decode(chunk, final=not chunk)
         except UnicodeError as error:

@@ -60,6 +60,7 @@ def test_lone_quotation_marks_stay_text(tmp_path, separator, cells):
         ("a.json", '[{"id": 1}, 2]', "item 2"),
         ("a.jsonl", '{"id": 1}\n{"id": 2, "ref": "a\n{"id": 3}\n', "line 2"),
         ("a.jsonl", '{"id": 1}\n{"id": 2}\n{"id": 3\n', "line 3"),
+        pytest.param("a.jsonl", "".join(f'{{"u{n}": "a"}}\n' for n in range(2000)), "line 1001", id="ids as keys"),
         ("a.jsonl", '{"id": 1}\n\n[2]\n', "line 3"),
         pytest.param("a.jsonl", '{"id": 1}\n{"x": ' + "[" * 10**5 + "]" * 10**5 + "}", "line 2", id="nested"),
     ],

@@ -48,6 +48,7 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[p
 def _pieces(file: InputFile, heading: Heading, options: ReadOptions) -> Iterator[pa.Table]:
     next_line = len(heading.top_lines) + 1
     for block, following in pairwise(chain(read_blocks(file, options), [Block("", 0)])):
+        # The heading, or the last row of the block before, has taken the first lines.
         *passed, text = block.text.split("\n", next_line - block.first_line)
         if block.first_line + len(passed) < next_line:
             text = ""
@@ -133,9 +134,8 @@ def _cells(rows: pa.Array, heading: Heading) -> pa.Table:
     if not len(rows):
         return pa.table([pa.array([], pa.string())] * len(names), names=names)
     # Arrow must own the bytes: one of its threads that frees Python's during exit aborts the process.
-    text = pc.binary_join(pa.LargeListArray.from_arrays([0, len(rows)], rows), pa.scalar("\n", rows.type))[
-        0
-    ].as_buffer()
+    joined = pc.binary_join(pa.LargeListArray.from_arrays([0, len(rows)], rows), pa.scalar("\n", rows.type))
+    text = joined[0].as_buffer()
     return csv.read_csv(
         pa.BufferReader(text),
         csv.ReadOptions(column_names=names, block_size=text.size + 1, use_threads=False),

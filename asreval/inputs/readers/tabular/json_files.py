@@ -20,7 +20,7 @@ from asreval.support.errors import AsrevalError
 from asreval.support.garbage import collector_paused
 from asreval.support.storage import InputFile
 
-_TWO_LINES = re.compile(r"\s*(\{.*)\n\s*\S")
+_TWO_LINES = re.compile(r"\s*+(\{.*+)\n\s*\S")
 
 
 class _Document(NamedTuple):
@@ -31,26 +31,39 @@ class _Document(NamedTuple):
 
 
 def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
-    documents = []
+    whole_texts = []
     for file in files:
         blocks = read_blocks(file, options)
         head = list(islice(blocks, 2))
         if not is_row_per_line("".join(block.text for block in head), side, options):
-            text = "".join(block.text for block in chain(head, blocks))
-            documents.append(_document(text, file, len(files) == 1, side, options))
+            whole_texts.append((file, "".join(block.text for block in chain(head, blocks))))
             continue
         for block in chain(head, blocks):
             try:
                 yield parse_lines(block.text, side, options)
             except RowError as error:
                 raise line_error(file, block.first_line + error.row, error) from None
+    yield _read_whole(whole_texts, files, side, options)
+
+
+@collector_paused()
+def _read_whole(
+    texts: list[tuple[InputFile, str]], files: list[InputFile], side: Side, options: ReadOptions
+) -> pa.Table:
+    """The rows of those among an input's `files` that cannot be read line by line."""
+    documents = [_document(text, file, len(files) == 1, side, options) for file, text in texts]
     if len(documents) < len(files) or any(map(_holds_many, documents)):
         require_written(files)
     elif len(files) > 1 and side in ("ref", "hyp") and "utt_id" not in options.columns:
         # Among a recognizer's results, a file that holds nothing is silence.
         for file, document in zip(files, documents, strict=True):
             document.rows[:] = document.rows or [named_after(file) | {"text": ""}]
-    yield _table(documents, side, options)
+    try:
+        return table_of([row for document in documents for row in document.rows], side, options)
+    except RowError as error:
+        starts = list(accumulate((len(document.rows) for document in documents), initial=0))
+        index = bisect_right(starts, error.row) - 1
+        raise documents[index].error(error.row - starts[index], error) from None
 
 
 def _holds_many(document: _Document) -> bool:
@@ -85,7 +98,6 @@ def _objects(values: list[Any]) -> list[Record]:
     return values
 
 
-@collector_paused()
 def _document(text: str, file: InputFile, is_alone: bool, side: Side, options: ReadOptions) -> _Document:
     try:
         values = values_in(text)
@@ -106,14 +118,3 @@ def _document(text: str, file: InputFile, is_alone: bool, side: Side, options: R
     except RowError as error:
         raise record_error(error.row, error) from None
     return _Document(rows, lambda row, problem: record_error(origins[row], problem))
-
-
-@collector_paused()
-def _table(documents: list[_Document], side: Side, options: ReadOptions) -> pa.Table:
-    rows = [row for document in documents for row in document.rows]
-    try:
-        return table_of(rows, side, options)
-    except RowError as error:
-        starts = list(accumulate((len(document.rows) for document in documents), initial=0))
-        index = bisect_right(starts, error.row) - 1
-        raise documents[index].error(error.row - starts[index], error) from None

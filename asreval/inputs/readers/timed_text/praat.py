@@ -9,8 +9,10 @@ from io import BytesIO
 from typing import NamedTuple
 
 # To Praat a text file is a series of texts, numbers and flags. All else in it is a comment.
-_TOKEN = re.compile(r'"((?:[^"]++|"")*+)"|(<\w+>)|([-+]?\.?\d[^\s"!]*)|!.*|\[[^\]"\n]*\]|[^\s="]+')
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_TEXT = r'"((?:[^"]++|"")*+)"'
+_NUMBER = r'([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[^\s"!]*'
+_COMMENT = r'[\s=]++|!.*|\[[^\]"\n]*\]|(?!<\w+>|[-+]?\.?\d)[^\s="]++'
+_TOKEN = re.compile(rf"(?:{_COMMENT})*+(?:{_TEXT}|(<\w+>)|{_NUMBER}|\Z)")
 _CHRONOLOGICAL = "Praat chronological TextGrid text file"
 BINARY = b"ooBinaryFile"
 
@@ -26,11 +28,11 @@ class TextValues:
 
     def __init__(self, content: str) -> None:
         self._content = content
-        self._tokens = (token for token in _TOKEN.finditer(content) if token.lastindex)
-        self._coming = next(self._tokens, None)
+        self._tokens = _TOKEN.finditer(content)
+        self._coming = next(self._tokens)
 
     def has_more(self) -> bool:
-        return self._coming is not None
+        return self._coming.lastindex is not None
 
     def text(self) -> str:
         return self._next(1, "a text in quotes").replace('""', '"')
@@ -39,7 +41,7 @@ class TextValues:
         return self._next(2, "<exists>") == "<exists>"
 
     def time(self) -> float:
-        return float(_NUMBER.match(self._next(3, "a number"))[0])  # type: ignore[index]
+        return float(self._next(3, "a number"))
 
     def count(self) -> int:
         return int(self.time())
@@ -47,13 +49,14 @@ class TextValues:
     class_name = text
 
     def _next(self, group: int, expected: str) -> str:
-        token, self._coming = self._coming, next(self._tokens, None)
-        if token is None:
+        token = self._coming
+        if token.lastindex == group:
+            self._coming = next(self._tokens)
+            return token[group]
+        if token.lastindex is None:
             raise ValueError("the file breaks off")
-        if token.lastindex != group:
-            line = self._content.count("\n", 0, token.start()) + 1
-            raise ValueError(f"line {line} has {token[0][:40]} where {expected} belongs")
-        return token[group]
+        line = self._content.count("\n", 0, token.end()) + 1
+        raise ValueError(f"line {line} has {token[token.lastindex][:40]} where {expected} belongs")
 
 
 class BinaryValues:

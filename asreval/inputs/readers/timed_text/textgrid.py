@@ -3,13 +3,12 @@
 import codecs
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pyarrow as pa
 
 from asreval.inputs.options import ReadOptions
 from asreval.inputs.readers.plain.txt import table_by_stem
-from asreval.inputs.readers.source import read_bytes, read_text
+from asreval.inputs.readers.source import decode, read_bytes
 from asreval.inputs.readers.timed_text.praat import BINARY, Tier, text_grid
 from asreval.inputs.roles import Side
 from asreval.inputs.words import word_lists
@@ -34,10 +33,9 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[p
 def _grid(file: InputFile, options: ReadOptions) -> tuple[list[Tier], float]:
     data = read_bytes(file)
     # Praat itself writes UTF-16 as soon as a label is not ASCII.
-    if data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE)):
-        options = replace(options, encoding="utf-16")
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE)) else options.encoding
     try:
-        return text_grid(data if data.startswith(BINARY) else read_text(file, options))
+        return text_grid(data if data.startswith(BINARY) else decode(data, file, encoding))
     except (ValueError, OverflowError) as error:
         raise AsrevalError(f"{file}: not a well-formed TextGrid: {error}") from None
 
