@@ -12,6 +12,7 @@ from asreval.text.lexicon import Lexicon
 from asreval.text.patterns import Choice, Pattern, with_tokens
 
 MOST_JOINED = 20  # tokens that one compound, acronym or number word can stand for
+_LONGEST_STRETCH = 100  # forms. Two loops that are spaced differently could go on agreeing for ever
 SILENT = ""  # in the slot of a form that has no tokens, such as a dropped filler
 
 # A node is its arcs: a token and the node that follows. The arc `_STOP` says that a reading may end here.
@@ -176,19 +177,21 @@ class Lattice:
                 for token, after, end in self.moves(node, ends[-1]):
                     if rest.startswith(token):
                         pending.append(([*parts, token], [*ends, end], after, rest[len(token) :]))
+                    elif language.spacing_is_free and token.startswith(rest):  # the word ends inside this token
+                        yield [(token[len(rest) :], after)], end
 
 
 def shared_ends(ref: Lattice, hyp: Lattice, ref_entry: Entry, hyp_entry: Entry) -> set[tuple[int, int]]:
     """The places that end the shortest stretches which begin with these entries and share a reading."""
     ends = set()
-    seen = set()
+    seen = {}  # it holds the nodes, so that no new one can take the id of another
     pending = [(ref_entry[0].first_arcs, ref_entry[2], hyp_entry[0].first_arcs, hyp_entry[2])]
     while pending:
         ref_node, ref_end, hyp_node, hyp_end = pending.pop()
         state = (id(ref_node), ref_end, id(hyp_node), hyp_end)
-        if state in seen:
+        if state in seen or ref_end - ref_entry[1] > _LONGEST_STRETCH:
             continue
-        seen.add(state)
+        seen[state] = ref_node, hyp_node
         both_may_end = _STOP in ref_node and _STOP in hyp_node
         if both_may_end:
             ends.add((ref_end, hyp_end))

@@ -11,7 +11,7 @@ Only the hypothesis is ever changed, and only where that lowers the number of er
 """
 
 import itertools
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache, partial
 from operator import attrgetter
@@ -67,16 +67,22 @@ def _free_chain(ref: Lattice, hyp: Lattice, area: Area) -> list[Stretch]:
     """Steps 1 and 2."""
     if not (stretches := free_stretches(ref, hyp, area)):
         return []
-    chain, errors = best_chain(ref, hyp, area, stretches)
-    # The row is aligned again without its `*`. Among repeated words, an error could slip past one and vanish.
-    # Then the last `*` gives tokens back, until the errors are those that were counted here.
+    return _taking_no_more_than_due(ref, hyp, area, *best_chain(ref, hyp, area, stretches))
+
+
+def _taking_no_more_than_due(
+    ref: Lattice, hyp: Lattice, area: Area, chain: list[Stretch], errors: int
+) -> list[Stretch]:
+    """The row is aligned again without its `*`. Among repeated words, an error could slip past one and vanish.
+
+    So they give tokens back, from the last, until there are as many errors as the chain left.
+    """
     for index in reversed(range(len(chain))):
         while not (taker := chain[index]).tokens and hyp.tokens(taker.hyp_start, taker.hyp_end):
             if _errors(ref, hyp, area, chain) >= errors:
                 return chain
-            chain[index] = taker._replace(
-                hyp_end=bisect_right(hyp.tokens_before, hyp.tokens_before[taker.hyp_end] - 1) - 1
-            )
+            last_taken = bisect_left(hyp.tokens_before, hyp.tokens_before[taker.hyp_end]) - 1
+            chain[index] = taker._replace(hyp_end=last_taken)
     return chain
 
 

@@ -55,9 +55,10 @@ class SecondLook:
 
     def has_work(self, ref: Tokenized, hyp: Tokenized) -> bool:
         """False if nothing can be respelled, as far as is quick to tell."""
-        if len(ref.tokens) + len(hyp.tokens) <= _FEW_TOKENS:
+        language = self._lexicon.normalizer.language
+        if len(ref.tokens) + len(hyp.tokens) <= _FEW_TOKENS and not language.spacing_is_free:
             return may_hold_promise(ref, hyp)
-        return self._lexicon.normalizer.language.joins or self._lexicon.has_readings
+        return language.joins or self._lexicon.has_readings
 
     def align(self, ref: Tokenized, hyp: Tokenized) -> tuple[Alignment, Respelled | None]:
         first = align(ref.tokens, hyp.tokens)

@@ -61,14 +61,13 @@ def _shared(ref: Lattice, hyp: Lattice, said: range, heard: range) -> Iterator[S
             other = hyp_entry[0]
             if differs(other.initials) or other is readings or not readings.may_begin_like(other):
                 continue
+            hyp_place = hyp_entry[1]
             for ref_end, hyp_end in shared_ends(ref, hyp, ref_entry, hyp_entry):
-                hyp_place = hyp_entry[1]
-                a, b, c, d = ref.bounds[ref_place], hyp.bounds[hyp_place], ref.bounds[ref_end], hyp.bounds[hyp_end]
-                tokens = ref.tokens(a, c)
-                if tokens != hyp.tokens(b, d) and not values_differ(
-                    ref.forms[ref_place:ref_end], hyp.forms[hyp_place:hyp_end]
-                ):
-                    yield Stretch(a, b, c, d, tokens)
+                area = Area(ref.bounds[ref_place], hyp.bounds[hyp_place], ref.bounds[ref_end], hyp.bounds[hyp_end])
+                tokens = ref.tokens(area.ref_start, area.ref_end)
+                mends = tokens != hyp.tokens(area.hyp_start, area.hyp_end)
+                if mends and not values_differ(ref.forms[ref_place:ref_end], hyp.forms[hyp_place:hyp_end]):
+                    yield Stretch(*area, tokens)
 
 
 def _unclear(ref: Lattice, hyp: Lattice, area: Area, places: list[int]) -> Iterator[Stretch]:
@@ -92,6 +91,7 @@ def _unclear(ref: Lattice, hyp: Lattice, area: Area, places: list[int]) -> Itera
 
 
 def _runs(places: list[int]) -> list[tuple[int, int]]:
+    """Where each run of neighbouring places starts and ends."""
     runs: list[tuple[int, int]] = []
     for place in places:
         start = runs.pop()[0] if runs and runs[-1][1] == place else place

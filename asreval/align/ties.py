@@ -186,7 +186,7 @@ def _closest_pairs(alignment: Alignment, pairs: _Pairs, time_costs: list[int]) -
     hit, said, heard = (column.tolist() for column in pairs)
     chosen: list[int] = []
     for run, start, end in zip(pairwise(run_bounds.tolist()), starts, ends, strict=True):
-        paths: list[_Path] = [(0, *start, ())]
+        paths: list[_Path] = [(0, start[0], start[1], ())]
         for _, rivals in groupby(range(*run), hit.__getitem__):
             ways = [(pair, _best_way(paths, said[pair], heard[pair])) for pair in rivals]
             paths = [(cost + time_costs[pair], said[pair], heard[pair], (*way, pair)) for pair, (cost, way) in ways]

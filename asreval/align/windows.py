@@ -48,6 +48,8 @@ def promising_windows(ref: Tokenized, hyp: Tokenized, alignment: Alignment) -> A
     promising = _offers_what_is_wanted(lexicon, halves)
     if lexicon.normalizer.language.joins:
         promising |= _may_join(lexicon, halves)
+    if lexicon.normalizer.language.spacing_is_free:  # then any two words a side may be the same, cut elsewhere
+        promising |= (windows[:, 2:] - windows[:, :2]).min(axis=1) > 1
     if len(hyp.tokens) > MAX_TOKENS:
         promising &= hyp.form_offsets[windows[:, 3]] - hyp.form_offsets[windows[:, 1]] <= MAX_TOKENS
     return windows[promising]

@@ -163,7 +163,8 @@ def score_pairs(refs: Any, hyps: Any, profile: Profile, lang: str | None, check_
         if check_language:
             language = language_of_pair(refs, hyps, profile)
         pair = np.array([language]), cut_texts(profile, [refs, hyps], [language] * 2)
-        return Score([_Aligned({"ref": [refs], "hyp": [hyps]}, *_compared([pair], profile, language))], profile)
+        [compared] = _compared([pair], profile, language)
+        return Score([_Aligned({"ref": [refs], "hyp": [hyps]}, compared)], profile)
     pairs = _paired(refs, hyps)
     if check_language:
         require_language(pairs["ref"], profile)
@@ -218,7 +219,7 @@ def _paired(refs: Any, hyps: Any) -> pa.RecordBatch:
         raise UsageError(f"expected one hypothesis for each reference, but got {len(said)} and {len(heard)}")
     names: Sequence[Any] = ids or range(len(said))
     if said.null_count:
-        raise AsrevalError(f"reference {names[is_valid(said).argmin()]!r} is null or not valid UTF-8")
+        raise AsrevalError(f"reference {names[int(is_valid(said).argmin())]!r} is null or not valid UTF-8")
     require_within_limits(said, lambda row: f"reference {names[row]!r}")
     require_within_limits(heard, lambda row: f"hypothesis {names[row]!r}")
     return pa.record_batch(({"utt_id": strings(list(map(str, ids)))} if ids else {}) | {"ref": said, "hyp": heard})

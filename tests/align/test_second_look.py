@@ -48,3 +48,18 @@ def test_a_loop_on_digits_is_all_insertions_and_is_not_searched_number_by_number
     said, heard = (score.utterances[side][0].split() for side in ("ref_norm", "hyp_norm"))
     assert score.insertions == Levenshtein.distance(said, heard) >= 2_000
     assert closest._closest.cache_info().misses < 10
+
+
+@pytest.mark.parametrize(
+    ("ref", "hyp", "lang", "errors"),
+    [
+        ("할수 있다", "할 수있다", "ko", 0),
+        ("나는 할수 있다고 생각해", "너는 할 수있다 고생각해", "ko", 1),
+        ("할수 있다", "할 수없다", "ko", 2),
+        ("wach stube", "wachs tube", "de", 2),
+        ("car pets", "carp ets", "en", 2),
+    ],
+)
+def test_spaces_may_cross_only_where_spacing_is_free(ref, hyp, lang, errors):
+    assert asreval.score(ref, hyp, lang=lang).errors == errors
+    assert asreval.score([ref] * 100, [hyp] * 100, lang=lang).errors == 100 * errors
