@@ -1,5 +1,6 @@
 """The Spark engine as a process of its own."""
 
+import os
 import re
 import signal
 import subprocess
@@ -34,7 +35,8 @@ def test_an_ordinary_run_is_quiet(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("engine", ["local", "spark"])
-def test_sigterm_leaves_no_process_and_no_file(tmp_path, engine):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT], ids=lambda stop: stop.name)
+def test_a_signal_leaves_no_process_and_no_file(tmp_path, engine, stop):
     texts = [f"it cost ${n}.50 on day {n % 977} or so " * 8 for n in range(300_000)]
     write(tmp_path / "in.parquet", {"ref": texts, "hyp": texts[::-1]})
     (temporary := tmp_path / "tmp").mkdir()
@@ -42,10 +44,10 @@ def test_sigterm_leaves_no_process_and_no_file(tmp_path, engine):
     with running(command, tmp_path / "log", cwd=tmp_path, env=spark_environment(TMPDIR=str(temporary))) as job:
         wait_for(lambda: list(tmp_path.glob("out/_staging/*/*/written/*")), "a worker to write")
         children = psutil.Process(job.pid).children(recursive=True)
-        job.terminate()
-        assert job.wait(60) == 128 + signal.SIGTERM
+        (os.killpg if stop == signal.SIGINT else os.kill)(job.pid, stop)  # Ctrl-C reaches the whole group
+        assert job.wait(60) == 128 + stop
         assert not psutil.wait_procs(children, 30)[1]
-    assert (tmp_path / "log").read_text() == "asreval: stopped by SIGTERM before it had finished\n"
+    assert (tmp_path / "log").read_text() == f"asreval: stopped by {stop.name} before it had finished\n"
     assert not staged(tmp_path / "out") and not list(temporary.iterdir())
 
 

@@ -1,5 +1,6 @@
 """Spark's failures and warnings, as our users should see them."""
 
+import logging
 import re
 import warnings
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from asreval.support.storage import without_credentials
 def clear_errors() -> Iterator[None]:
     """Spark's failures as one message: ours if a worker raised it, or else the deepest cause."""
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _without_logs():
             warnings.filterwarnings("ignore", message=".*pandas.*")
             yield
     except Exception as error:
@@ -30,3 +31,17 @@ def clear_errors() -> Iterator[None]:
         files = [line for line in lines if "while reading file" in line.lower()]
         cause = without_credentials(" ".join([*files[:1], *(causes[-1:] or lines[:2])]))
         raise AsrevalError(f"Spark failed: {cause[:1000]}") from error
+
+
+@contextmanager
+def _without_logs() -> Iterator[None]:
+    """Py4J logs a Ctrl-C, with its stack, before it raises it."""
+
+    def is_shown(record: logging.LogRecord) -> bool:
+        return "py4j" not in record.pathname
+
+    logging.root.addFilter(is_shown)
+    try:
+        yield
+    finally:
+        logging.root.removeFilter(is_shown)

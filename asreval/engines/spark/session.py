@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import sys
 import tempfile
 import warnings
@@ -77,9 +78,13 @@ def open_session(master: str | None) -> SparkSession:
         return SparkSession.builder.remote(master).getOrCreate()
     with suppress(PySparkException):
         return SparkSession.active()  # also one that another thread started
-    if "SPARK_REMOTE" in os.environ or is_submitted():
-        return SparkSession.builder.getOrCreate()
-    return _start(master or "local[*]")
+    handler = signal.getsignal(signal.SIGINT)
+    is_configured = "SPARK_REMOTE" in os.environ or is_submitted()
+    session = SparkSession.builder.getOrCreate() if is_configured else _start(master or "local[*]")
+    # PySpark's own handler of Ctrl-C calls the JVM in the middle of another call, and fails.
+    if handler is not None and signal.getsignal(signal.SIGINT) != handler:
+        signal.signal(signal.SIGINT, handler)
+    return session
 
 
 def works_on_this_machine() -> bool:

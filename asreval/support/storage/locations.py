@@ -14,6 +14,7 @@ from asreval.support.errors import AsrevalError
 
 _URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
 _AUTHORITY = re.compile(r"[^/]*/(/[^/]*)?")
+_STREAMS = ("/dev/std", "/dev/fd/")  # even where they lead to a file
 _USER_INFO = re.compile(r"(?<=://)[^/\s:]*:[^\s]*@")
 _QUERY = re.compile(r"(://[^\s?;]*)[?;]\w+=\S*")  # Spark Connect's parameters follow a semicolon
 
@@ -79,7 +80,7 @@ class Location:
     def replacing(self) -> Iterator["Location"]:
         """A draft to write, which takes this file's place if the block ends well. A failure keeps the old file."""
         is_present = self.is_local and os.path.exists(self.path)
-        if is_present and not os.path.isfile(self.path):  # such as /dev/stdout
+        if is_present and (not os.path.isfile(self.path) or self.path.startswith(_STREAMS)):
             yield self
             return
         target = self.at(_with_slashes(os.path.realpath(self.path))) if self.is_local else self
