@@ -76,7 +76,7 @@ def _single(path: str, settings: Settings, only: Side | None) -> pa.Table:
         converted = converted.set_column(converted.schema.get_field_index(role), role, seconds)
     if "utt_id" not in roles and roles.keys() >= {"recording", "start", "end"} and not converted["start"].null_count:
         converted = converted.add_column(0, "utt_id", segment_ids(path, "", Rows(converted)))
-    return with_notes(converted.replace_schema_metadata(table.schema.metadata), columns={}, ignored=[])
+    return with_notes(converted.replace_schema_metadata(table.schema.metadata), ignored=[])
 
 
 def _paired(settings: Settings) -> pa.Table:

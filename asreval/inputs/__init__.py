@@ -2,6 +2,5 @@
 
 from asreval.inputs.readers.detection import detect
 from asreval.inputs.readers.formats import FORMATS
-from asreval.inputs.readers.reading import read
 
-__all__ = ["FORMATS", "detect", "read"]
+__all__ = ["FORMATS", "detect"]

@@ -156,7 +156,7 @@ class _Roles(dict[str, ColumnPath]):
             self.fill("recording", _SESSIONS)
         # Common Voice. In other manifests that hold both sides, rows need no id, and a path may repeat.
         if "recording" not in self and (side != "paired" or self.has_columns("sentence")):
-            self.fill("utt_id", [{"path"}])
+            self.fill_if("utt_id", ["path"], _is_text)
 
 
 def _is_text(kind: pa.DataType) -> bool:

@@ -71,10 +71,10 @@ def segment_ids(source: str, prefix: str, rows: Rows) -> pa.Array:
     return strings(ids)
 
 
-def turns(schema: pa.Schema, batch: pa.RecordBatch) -> Iterator[pa.Table]:
-    """References whose words name speakers, as a segment for each run of one speaker's words."""
+def turns(column: str, schema: pa.Schema, batch: pa.RecordBatch) -> Iterator[pa.Table]:
+    """References whose words or cues name speakers, as a segment for each run of one speaker's words."""
     rows = Rows(batch)
-    lists = rows.column("ref_words", TIMED_WORDS)
+    lists = rows.column(column, TIMED_WORDS)
     parts, counts = lists.flatten().flatten(), to_numpy(lists.value_lengths(), np.int32)
     if not counts.all():
         raise AsrevalError(f"reference {rows.label('utt_id')[counts.argmin()].as_py()!r} has no words with speakers")
@@ -91,6 +91,7 @@ def turns(schema: pa.Schema, batch: pa.RecordBatch) -> Iterator[pa.Table]:
         "ref_words": listed(parts, np.diff(first, append=len(row)), np.ones(len(first), bool)),
         "position": to_arrow(first - row.searchsorted(row[first])),
     }
+    columns["ref"] = Rows(pa.table({"ref_words": columns["ref_words"]})).transcripts("ref")
     times = {"start": start, "end": end, "duration": end - start}
     columns |= {name: to_arrow(values, ~np.isnan(values)) for name, values in times.items()}
     yield table_of(columns, schema)

@@ -17,13 +17,14 @@ from asreval.support.values import as_floats, as_text, decoded, rescaled, valid_
 
 # Every other column is text. Where both sides can have a role, the hypothesis's column starts with `hyp_`.
 TYPES: dict[str, pa.DataType] = {
-    **dict.fromkeys(["ref_words", "hyp_words", "hyp_cues"], TIMED_WORDS),
+    **dict.fromkeys(["ref_words", "hyp_words", "ref_cues", "hyp_cues"], TIMED_WORDS),
     **dict.fromkeys(["start", "end", "length", "hyp_start", "hyp_end", "hyp_length"], pa.float64()),
     **dict.fromkeys(["duration", "audio_offset", "id_offset", "ref_offset", "hyp_offset"], pa.float64()),
     **dict.fromkeys(["position", "hyp_position"], pa.int64()),
     "keywords": TERMS,
     "entities": ENTITIES,
 }
+_SHORTEST_WORD = 0.005  # seconds
 _LARGEST_BATCH = 2**30  # bytes; a string column holds twice that
 
 
@@ -62,7 +63,10 @@ class Conversion:
         if kind == TIMED_WORDS:
             if not is_list(values.type):
                 raise _wrong_type(self.source, name, values.type)
-            return timed_words(values, self.per_second.get(name, 1))
+            words = timed_words(values, self.per_second.get(name, 1))
+            if name in self.per_second:
+                _require_unit(self.source, name.removesuffix("_words"), words)
+            return words
         if kind == pa.float64():
             return rescaled(as_floats(values), self.per_second.get(name, 1))
         if kind == ENTITIES and values.type != kind:
@@ -104,6 +108,13 @@ def require_convertible(source: str, name: str, kind: pa.DataType, target: pa.Da
             raise _wrong_type(source, name, kind)
     elif target != ENTITIES and pa.types.is_nested(kind.value_type if target == TERMS and is_list(kind) else kind):
         raise _wrong_type(source, name, kind, "a list of terms" if target == TERMS else "plain values")
+
+
+def _require_unit(source: str, side: str, words: pa.Array) -> None:
+    _, start, end, _ = words.flatten().flatten()
+    lengths = to_numpy(pc.subtract(end, start), np.float64)
+    if (lengths > 0).any() and lengths.max() < _SHORTEST_WORD:
+        raise AsrevalError(f"{source}: the word times are read as seconds already; leave out --{side}-time-unit")
 
 
 def _wrong_type(

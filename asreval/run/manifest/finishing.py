@@ -17,7 +17,7 @@ from asreval.support.errors import AsrevalError
 from asreval.support.values import filled, null_if_empty
 
 _RECURRING_SHARE = 0.75  # of a dataset's recordings
-_NEVER_SCORED = ("channel", "position", "source_file", "hyp_speaker", "hyp_cues")
+_NEVER_SCORED = ("channel", "position", "source_file", "hyp_speaker", "ref_cues", "hyp_cues")
 _FOR_SPEAKERS = ("recording", "start", "end")
 
 

@@ -102,7 +102,7 @@ class Reader:
         first, *others = map(self._shard, sources)
         rows, side = first.union(others), sources[0].side
         if side == "ref" and self._settings.speakers and not self._holders.side_of_role("speaker", ("ref", "metadata")):
-            rows = _in_turns(rows) if rows.words_name_speakers("ref_words") else rows
+            rows = _in_turns(rows)
         if side == "metadata" or rows.has("utt_id"):
             return rows
         naming = partial(segments.with_ids, rows.name, "hyp_" * (side == "hyp"))
@@ -169,6 +169,8 @@ class Reader:
         if self._holders.has_recordings and side in ("hyp", "paired"):
             columns["hyp_speaker"] = "hyp_speaker" if "hyp_speaker" in roles or side == "paired" else "speaker"
             columns["hyp_cues"] = "cues"
+        if self._settings.speakers and side == "ref":
+            columns["ref_cues"] = "cues"
         columns |= {"id_offset": "offset"} if source.is_chunked else {}
         paths = {column: roles[role] for column, role in columns.items() if role in roles}
         if prefix + "start" in paths | extras and "duration" in roles:
@@ -200,7 +202,10 @@ def _key(source: Source, role: str, default: str | None = None) -> Text:
 
 
 def _in_turns(ref: Transcripts) -> Transcripts:
-    fields = {field.name: field.type for field in ref.frame.schema if field.name not in ("utt_id", "ref", "entities")}
-    added = ("recording", "speaker", "start", "end", "duration", "position")
+    column = next(filter(ref.words_name_speakers, ("ref_words", "ref_cues")), None)
+    if column is None:
+        return ref
+    fields = {field.name: field.type for field in ref.frame.schema if field.name not in ("utt_id", "entities")}
+    added = ("ref", "recording", "speaker", "start", "end", "duration", "position")
     schema = pa.schema(fields | {name: TYPES.get(name, pa.string()) for name in added})
-    return ref.with_frame(ref.frame.map(partial(segments.turns, schema), schema))
+    return ref.with_frame(ref.frame.map(partial(segments.turns, column, schema), schema))
