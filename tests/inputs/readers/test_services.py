@@ -167,7 +167,7 @@ RESULTS = {
     "google v1, channels": {"results": [google(TURNS[1], v1, channelTag=1), google(TURNS[0], v1, channelTag=2)]},
     "google v2": GOOGLE_V2,
     "google v2, inline": {"response": {"results": {"gs://b/x.wav": {"inlineResult": {"transcript": GOOGLE_V2}}}}},
-    "azure batch": {"duration": "PT62S", "recognizedPhrases": list(map(azure_batch, TURNS))},
+    "azure batch": {"duration": "PT62S", "recognizedPhrases": list(map(azure_batch, TURNS[::-1]))},
     "azure batch, ISO": {"recognizedPhrases": [azure_batch(turn, ("offset", "duration"), iso) for turn in TURNS]},
     "azure batch, channels": {"recognizedPhrases": [azure_batch(turn, by="channel") for turn in TURNS[::-1]]},
     "azure batch v2": {"AudioFileResults": [{"SegmentResults": list(map(azure_sdk, TURNS))}]},

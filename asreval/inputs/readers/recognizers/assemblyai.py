@@ -4,7 +4,7 @@ from asreval.inputs.readers.recognizers.phrases import Phrase, Word, failure, se
 from asreval.inputs.readers.records import Record, is_objects
 
 NAME = "AssemblyAI"
-KEYS = {"status", "utterances", "audiourl", "audioduration", "acousticmodel", "speechmodel"}
+KEYS = {"status", "confidence", "utterances", "audiourl", "audioduration", "acousticmodel", "speechmodel"}
 
 
 def matches(record: Record) -> bool:
@@ -12,10 +12,10 @@ def matches(record: Record) -> bool:
     words = record.get("words")
     if not (is_objects(words) and words):
         return record.keys() >= {"audio_url", "words"} and record.get("status") in ("completed", "error")
-    is_in_milliseconds = all(
-        "text" in word and type(word.get("start")) is type(word.get("end")) is int for word in words
-    )
-    return is_in_milliseconds and ("confidence" in words[0] or record.get("status") == "completed")
+    times = [word.get(edge) for word in words for edge in ("start", "end")]
+    if "confidence" in words[0]:
+        return "text" in words[0] and all(str(time).removesuffix(".0").isdigit() for time in times)
+    return "text" in words[0] and record.get("status") == "completed" and all(type(time) is int for time in times)
 
 
 def parse(records: list[Record]) -> list[Record]:
@@ -31,5 +31,5 @@ def _phrases(record: Record) -> list[Phrase]:
         channels.setdefault(item.get("channel"), []).append(word)
     if len(channels) > 1:
         return [Phrase(words, channel=channel) for channel, words in channels.items()]
-    turns = [(turn["start"] / 1000, turn.get("speaker")) for turn in record.get("utterances") or []]
+    turns = [(float(turn["start"]) / 1000, turn.get("speaker")) for turn in record.get("utterances") or []]
     return [Phrase(with_speakers(next(iter(channels.values()), []), turns), record.get("text"))]

@@ -20,9 +20,13 @@ def matches(record: Record) -> bool:
 
 
 def parse(records: list[Record]) -> list[Record]:
-    phrases = [phrase for record in records for phrase in _phrases(folded_keys(record))]
+    phrases = [phrase for record in records for phrase in sorted(_phrases(folded_keys(record)), key=_start)]
     # Azure's own `duration` is not in seconds.
     return [row | {"duration": None} for row in utterance(phrases)]
+
+
+def _start(phrase: Phrase) -> float:
+    return (phrase.words[0].start or 0) if phrase.words else 0
 
 
 def _phrases(record: Record) -> Iterator[Phrase]:

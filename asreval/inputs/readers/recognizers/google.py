@@ -21,7 +21,7 @@ def matches(record: Record) -> bool:
             "done" in record and bool(results)
         )
     if results and is_objects(results):
-        return _has_any(results[0], _RESULT_KEYS)
+        return any(_has_any(result, _RESULT_KEYS) for result in results)
     # Silence has no results at all.
     is_empty = results == [] and response.keys().isdisjoint(("text", "words", "hyp"))
     return (
