@@ -6,8 +6,8 @@ So equal tokens are paired where they lie near in time, the surest first, and ea
     reference    A 0-4 "we paid all of the bill"    B 2-3 "the end"
     hypothesis   "we paid all of the end the bill"
 
-A run gives "we paid all of" to A, and single tokens give "bill" to A and "end" to B. Of the two "the", B can only
-take the one before "end", which leaves the other for A.
+A run gives "we paid all of" to A, but not its last word, which B says too. Single tokens give "bill" to A and "end"
+to B. Of the two "the", B can only take the one before "end", which leaves the other for A.
 """
 
 from dataclasses import dataclass
@@ -51,9 +51,12 @@ class Anchors:
         self.ref, self.hyp = ref, hyp
         self.partner = np.full(len(ref.tokens), NOBODY)  # for each reference token, its hypothesis token
         self._ref_taken, self._hyp_taken = bytearray(len(ref.tokens)), bytearray(len(hyp.tokens))
-        is_clear = ~self._contested()
-        for size in (_RUN, 1):
-            self._accept(*self._runs(size, is_clear & (self.partner == NOBODY)))
+        contested = self._contested()
+        are_mingled = run_starts(hyp.span).mean() > 0.5  # most words have times of their own, and are sorted by them
+        is_clear = ~(contested & are_mingled)
+        self._accept(*self._runs(_RUN, is_clear))
+        self._release_ends(contested)
+        self._accept(*self._runs(1, is_clear & (self.partner == NOBODY)))
         for _ in range(_LAST_ROUNDS):
             self._accept(*self._runs(1, self.partner == NOBODY))
 
@@ -91,18 +94,22 @@ class Anchors:
         return (ref.segment[said] == ref.segment[said_later]) | (in_one_lane & one_after_another)
 
     def _contested(self) -> Array:
-        """Tokens that another speaker says at about the same time, where the hypothesis mingles speakers' words.
-
-        A run could end on the other's token, so these wait until their neighbours have been paired.
-        """
+        """Tokens that another speaker says at about the same time."""
         ref, contested = self.ref, np.zeros(len(self.ref.tokens), bool)
-        if run_starts(self.hyp.span).mean() > 0.5:  # most words have times of their own, and are sorted by them
-            order = np.lexsort((ref.time, ref.tokens))
-            one, other = order[:-1], order[1:]
-            clash = (ref.tokens[one] == ref.tokens[other]) & (ref.lane[one] != ref.lane[other])
-            clash &= ref.time[other] - ref.time[one] < _CONTESTED
-            contested[one[clash]] = contested[other[clash]] = True
+        order = np.lexsort((ref.time, ref.tokens))
+        one, other = order[:-1], order[1:]
+        clash = (ref.tokens[one] == ref.tokens[other]) & (ref.lane[one] != ref.lane[other])
+        clash &= ref.time[other] - ref.time[one] < _CONTESTED
+        contested[one[clash]] = contested[other[clash]] = True
         return contested
+
+    def _release_ends(self, among: Array) -> None:
+        """A run that breaks off inside its segment may have ended on another speaker's token."""
+        breaks = np.append((np.diff(self.partner) != 1) & (np.diff(self.ref.segment) == 0), False)
+        released = among & (self.partner != NOBODY) & (breaks | np.roll(breaks, 1))
+        np.frombuffer(self._hyp_taken, bool)[self.partner[released]] = False
+        np.frombuffer(self._ref_taken, bool)[released] = False
+        self.partner[released] = NOBODY
 
     def _runs(self, size: int, among: Array) -> tuple[Array, Array, Array]:
         """Equal runs of so many tokens or more, the surest first: where they start on each side, and their lengths."""
