@@ -19,7 +19,6 @@ from asreval.metrics.slicing import Slice, places_in, slices_of_rows
 from asreval.support.arrays import build_table, in_order, numeric_columns, one_chunk, ratio, strings, to_arrow
 from asreval.tables.schemas import SCHEMAS
 
-SIGNIFICANT = 0.05
 _COLUMNS = (
     *LABELS, "ref_norm", "hyp_norm", "ops", "ref_times",
     "ref_tokens", "errors", "hits", "substitutions", "missing", *TIME_SUMS,

@@ -30,6 +30,7 @@ class Measure:
     ratios: Callable[[Pairs], Ratios]  # a row that the system lacks is charged to it; only a gate counts those
     covers: Callable[[pa.Table], Array]  # the rows of a side that have it
     step: int = 1  # of the numerator: about what chance moves it by at a time
+    leap: int = 25  # and the most; a larger gain in one row, such as a mended loop, is not chance
     loss: int = 0  # what is charged for each unit of the denominator that the system lacks
 
 
@@ -77,6 +78,7 @@ MAE = Measure(
     _mean(("start_absolute_ms", "end_absolute_ms"), ("start_edges", "end_edges")),
     _is_timed,
     step=100,
+    leap=25_000,
     loss=1000,
 )
 UNTIMED = Measure("untimed", "untimed_", _untimed, _is_timed)

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from asreval.gate.measures import ERROR_RATES, MAE, UNTIMED, WER, Measure, Ratios
 from asreval.metrics.columns import SLICE_KEY, sums_schema
 from asreval.metrics.slicing import ALL
-from asreval.support.arrays import Array, from_halves, in_halves
+from asreval.support.arrays import Array
 
-CHARGES = sums_schema((*SLICE_KEY, "measure"), (*Ratios._fields, "moved", "gained_high", "gained_low"))
+CHARGES = sums_schema((*SLICE_KEY, "measure"), (*Ratios._fields, "moved", "gained"))
 MOST_UNTIMED = 0.001  # of the words may lose their times, whatever the timing limit
 MUCH_WORSE = 0.02  # a rise of wer that is named even in a slice that is not gated
 _CHANCE = 4  # with 3, equal systems fail too many nights over eight slices
@@ -39,8 +39,8 @@ class Gate:
     @classmethod
     def of_record(cls, row: Mapping[str, Any]) -> "Gate":
         """From a row of `verdicts`."""
-        limits = (row[name] for name in ("max_regression", "max_timing_regression", "max_drift"))
-        return cls(*limits, gate_by=tuple(json.loads(row["gate_by"])))  # type: ignore[misc]
+        gate_by = tuple(json.loads(row["gate_by"]))
+        return cls(row["max_regression"], row["max_timing_regression"], row["max_drift"], gate_by)
 
     @property
     def is_set(self) -> bool:
@@ -80,7 +80,8 @@ class Gate:
 def charges(measure: Measure, ratios: Ratios) -> dict[str, Array]:
     """Each row's share of `CHARGES`."""
     change = ratios.x - ratios.base_x + measure.loss * (ratios.base_y - ratios.y)
-    return ratios._asdict() | {"moved": np.abs(change)} | in_halves("gained", np.minimum(change, 0.0) ** 2)
+    gain = np.maximum(-change, 0)
+    return ratios._asdict() | {"moved": np.abs(change), "gained": gain * np.minimum(gain, measure.leap)}
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Rise:
     base_x: int
     base_y: int
     moved: int  # what the rows that got worse added, plus what those that got better took off
-    gained: float  # the sum of the squares of what each of the latter took off
+    gained: int  # the sum of the squares of what each of the latter took off, one factor being at most a leap
 
     @property
     def place(self) -> str:
@@ -121,8 +122,10 @@ class Rise:
 
     def fails(self, limit: float) -> bool:
         """A row that gets worse adds more to the rise than to what chance allows, and nothing to `gained`."""
-        chance = _CHANCE * math.sqrt(max(self.measure.step * self.moved, self.gained))
-        return self.size > limit and (self.slice == ALL or self.size * max(self.y, self.base_y, 1) > chance + 1e-6)
+        # Between equal systems, rows get worse as they get better, so the gains alone tell half of the variance.
+        chance = _CHANCE * math.sqrt(max(self.measure.step * self.moved, 2 * self.gained))
+        added = round(self.size * max(self.y, self.base_y, 1))
+        return self.size > limit and (self.slice == ALL or added > chance)
 
     def described(self, limit: float, against: str) -> str:
         if self.measure == UNTIMED:
@@ -143,5 +146,4 @@ def rises(charges: pa.Table, measure: Measure) -> Iterator[Rise]:
         sums = [row[name] for name in Ratios._fields]
         has_baseline = row["base_y"] or not measure.loss
         if has_baseline and (row["slice"] == ALL or sums != overall[row["system"]]):
-            fields = {name: row[name] for name in (*SLICE_KEY, *Ratios._fields, "moved")}
-            yield Rise(**fields, measure=measure, gained=float(from_halves(row, "gained")))
+            yield Rise(**row | {"measure": measure})

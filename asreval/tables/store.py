@@ -43,7 +43,8 @@ class Run:
         """None for a table that the run did not write. Those of another run, or only some of its own, are an error."""
         files = _files(self.out, self.run_id, table, self.journal)
         self.require_unchanged()  # afterwards, since an overwrite removes the record before any other file
-        is_partial = table == "utterances" and _row_count(files) != self.record["rows_scored"]
+        rows = (parquet.extent(file, []).rows for file in files)
+        is_partial = table == "utterances" and sum(rows) != self.record["rows_scored"]
         if is_partial or (not files and self._wrote(table)):
             folder = table_folder(self.out, table, self.run_id)
             raise AsrevalError(f"files of the table {table!r} of the run {self.run_id!r} are gone from {folder}")
@@ -72,14 +73,6 @@ class Run:
         """Whether it must have, by its settings."""
         setting = _ASKED_FOR_BY.get(table)
         return table in _ALWAYS_WRITTEN or bool(setting and self.settings.get(setting))
-
-
-def _row_count(files: Sequence[Location]) -> int:
-    rows = 0
-    for location in files:
-        with parquet.opened(location) as file:
-            rows += file.metadata.num_rows
-    return rows
 
 
 def _files(out: Location, run_id: str, table: str, journal: Moves | None) -> list[Location]:

@@ -84,6 +84,12 @@ def test_a_slice_fails_beyond_chance(added, found):
     assert places(failures(worse, max_regression=0.05)) == found
 
 
+def test_a_mended_loop_excuses_little_else_in_its_slice():
+    old = manifest(lambda row: 300 if row == 0 else 0)
+    new = manifest(lambda row: 100 * (0 < row < 10))
+    assert places(failures(new, old, max_regression=2)) == {"new, dataset small"}
+
+
 def test_speech_heard_in_a_dataset_of_silence_is_gated():
     def with_silence(heard):
         return {"utt_id": range(40), "dataset": ["noise", "talk"] * 20, "ref": ["", text(0)] * 20, "hyp": heard * 20}
@@ -98,7 +104,7 @@ def test_speech_heard_in_a_dataset_of_silence_is_gated():
     [
         ("librispeech_clean", ("rnnt", "rnnt_lm")),
         ("aishell1", ("attention_rescoring", "ctc_greedy_search")),
-        ("earnings21_sentences", ("google", "amazon")),
+        ("earnings21_sentences", ("rev_kaldi", "amazon")),
     ],
 )
 def test_equal_systems_rarely_fail(corpora, corpus, systems):

@@ -44,8 +44,7 @@ def publish_demo(folder, url):
         subprocess.run([sys.executable, ROOT / "examples" / "make_demo.py", manifest, f"--night={night}"], check=True)
         options = [f"--date=2026-12-{night + 10}", "--baseline=baseline", "--by=accent", f"--run-id=night-{night}"]
         assert main(["run", manifest, "--out", out, *options, "--measure=entities", "--measure=formatting"]) == 0
-        if night and main(["compare", out, "--max-regression=0.02"]) and night == NIGHTS - 3:
-            assert main(["accept", out]) == 0
+        assert not night or main(["compare", out, "--max-regression=0.02"]) in (0, 3)
     sides = [f"--ref={meetings(folder / 'ref.json')}", f"--hyp=meetings={meetings(folder / 'hyp.json', swapped=2)}"]
     assert main(["run", *sides, "--speakers", "--out", out, options[0]]) == 0
     assert main(["publish", out, "--all", "--to", url]) == 0
