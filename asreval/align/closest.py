@@ -25,7 +25,7 @@ def closest_readings(ref: Lattice, hyp: Lattice, area: Area) -> Iterator[Stretch
         has_choice = form.number or (form.others and form.tokens) or form.kind == Kind.ALTERNATIVES
         if not has_choice or len(form.tokens) > _LONGEST_FORM:
             continue
-        tokens, shortest = hyp.readings[place].extent
+        tokens, shortest = hyp.readings[place].extent()
         if shortest >= len(form.tokens) and tokens.isdisjoint(said):  # no reading gains a hit or saves an insertion
             continue
         start, end = hyp.bounds[place : place + 2]

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import accumulate, count
 from typing import TypeAlias
 
@@ -26,7 +25,10 @@ Move: TypeAlias = tuple[str, Node, int]
 class Readings:
     """The graph of one form's readings."""
 
+    __slots__ = ("_extent", "first_arcs", "first_tokens", "initials", "may_be_silent", "start")
+
     def __init__(self, pattern: Pattern) -> None:
+        self._extent: tuple[set[str], int] | None = None
         self.start = _graph(pattern, _LAST)
         self.first_arcs = [arc for arc in self.start if arc[0]]
         self.first_tokens = tuple({token for token, _ in self.first_arcs})
@@ -41,20 +43,24 @@ class Readings:
                     return True
         return False
 
-    @cached_property
     def extent(self) -> tuple[set[str], int]:
         """The tokens of all the readings, and the length of the shortest."""
-        tokens, lengths = set(), []
-        nodes, depths = [self.start], {id(self.start): 0}
-        for node in nodes:
-            for token, after in node:
-                if not token:
-                    lengths.append(depths[id(node)])
-                elif id(after) not in depths:
-                    depths[id(after)] = depths[id(node)] + 1
-                    nodes.append(after)
-                tokens.add(token)
-        return tokens, lengths[0]
+        self._extent = self._extent or _extent(self.start)
+        return self._extent
+
+
+def _extent(start: Node) -> tuple[set[str], int]:
+    tokens, lengths = set(), []
+    nodes, depths = [start], {id(start): 0}
+    for node in nodes:
+        for token, after in node:
+            if not token:
+                lengths.append(depths[id(node)])
+            elif id(after) not in depths:
+                depths[id(after)] = depths[id(node)] + 1
+                nodes.append(after)
+            tokens.add(token)
+    return tokens, lengths[0]
 
 
 def _graph(pattern: Pattern, after: Node) -> Node:
