@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from asreval.cli.arguments import add_run_choice
 from asreval.support.errors import UsageError
 from asreval.support.storage import locate
-from asreval.tables.store import Run, list_runs, open_run
+from asreval.tables.store import Run, open_run
 from asreval.views.against import Against
 from asreval.views.terminal.summary import SUMMARY_TABLES, summary_text
 from asreval.views.terminal.text import printable
@@ -40,7 +40,5 @@ def _write_html(run: Run, against: Against | None, arguments: Namespace) -> None
     from asreval.views.html.report import report_html
 
     page = locate(arguments.html)
-    page.write_bytes(
-        report_html(run, list_runs(run.out), AudioFiles(run, page, arguments.audio_root), against).encode()
-    )
+    page.write_bytes(report_html(run, AudioFiles(run, page, arguments.audio_root), against).encode())
     print(printable(f"Wrote the report of {run.run_id} to {page}"), file=sys.stderr)

@@ -9,6 +9,7 @@ from asreval.support.errors import AsrevalError, UsageError
 from asreval.support.storage import locate
 from asreval.tables.store import Run, open_run
 from asreval.text.profiles import Profile, load_profile
+from asreval.views.against import Against
 from asreval.views.facts import FLAG_COLUMNS
 from asreval.views.finding import Finder
 from asreval.views.query import Query
@@ -67,8 +68,6 @@ def main(arguments: Namespace) -> int:
 
 def _paragraphs(arguments: Namespace, listing: Listing) -> Iterator[Paragraph]:
     if arguments.against:
-        from asreval.views.against import Against
-
         run = listing.query.finder.run
         listing.against = Against.of(run, arguments.against, arguments.system)
         print(printable(f"{run.run_id} against {listing.against.baseline.run_id}"), file=sys.stderr)

@@ -16,7 +16,7 @@ HIT, SUBSTITUTION, DELETION, INSERTION, PADDING = "C", "S", "D", "I", "-"
 NO_TIME = -1
 SIDES: tuple[Side, ...] = ("ref", "hyp")
 _LACKING = {"ref": INSERTION, "hyp": DELETION}  # the op whose column has no token on that side
-_INSERTIONS_KEPT = 24  # of a longer run, in an excerpt
+_INSERTIONS_KEPT = 16  # at each end of a long run, in an excerpt
 
 
 class Cell(NamedTuple):
@@ -119,6 +119,7 @@ def by_reference(lines: Sequence[Line]) -> Iterator[list[Line]]:
 
 
 def _cut_short(run: list[Cell]) -> list[Cell]:
-    if len(run) <= 2 * _INSERTIONS_KEPT:
+    left_out = len(run) - 2 * _INSERTIONS_KEPT
+    if left_out < _INSERTIONS_KEPT:
         return run
-    return [*run[:_INSERTIONS_KEPT], Cell(INSERTION, f"[{len(run) - _INSERTIONS_KEPT:,} more]")]
+    return [*run[:_INSERTIONS_KEPT], Cell(INSERTION, f"[{left_out:,} more]"), *run[-_INSERTIONS_KEPT:]]

@@ -1,6 +1,6 @@
-"""Rows that show a confusion or a misheard keyword. The search ends once each has its few."""
+"""Rows that show a confusion, a misheard keyword or a slice. The search ends once each has its few."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,11 +12,12 @@ from asreval.support.arrays import bytes_of, offsets_of, one_chunk
 from asreval.views import places
 from asreval.views.alignment import DELETION, HIT, INSERTION, Line, Side, Stack
 from asreval.views.finding import HAS_ERRORS, Finder, Key
-from asreval.views.ranking import Row
+from asreval.views.ranking import Row, grouped, having, highest
 from asreval.views.scans import is_one_of
-from asreval.views.selection import holds_any
+from asreval.views.selection import holds_any, slice_value
 
 _MOST_EXAMPLES = 3
+_GROUPS_RANKED = 10
 _COLUMNS = [*KEY, "ref_norm", "hyp_norm", "ops", "errors"]
 
 
@@ -37,6 +38,14 @@ class Example(NamedTuple):
         latest = next((line for line in own if not line.is_earlier), None)
         place = self.locate(latest) if self.locate and latest else None
         return places.excerpt(lines, size, place, own or lines), place
+
+
+def distinct(examples: Iterable[Example]) -> list[Example]:
+    """The first for each utterance."""
+    by_key: dict[Key, Example] = {}
+    for example in examples:
+        by_key.setdefault(example.key, example)
+    return list(by_key.values())
 
 
 class Confusion(NamedTuple):
@@ -104,6 +113,22 @@ def of_phrases(finder: Finder, counts: Mapping[str, int]) -> dict[str, list[Exam
                 if len(found[phrase]) < _MOST_EXAMPLES and phrase in both_sides and places.misheard(phrase, line):
                     found[phrase].setdefault(Key.of(row), Example.of(row, partial(places.misheard, phrase)))
     return {phrase: list(examples.values()) for phrase, examples in found.items()}
+
+
+def of_slice(finder: Finder, name: str, values: Sequence[str]) -> dict[str, list[Example]]:
+    """The rows with the most errors, for each value. In a large run, those among the rows that come first."""
+    columns = {column: pc.field(column) for column in (*KEY, "errors")} | {"value": slice_value(name)}
+    found: list[Row] = []
+    for number, group in enumerate(finder.scan.groups):
+        wanted = set(values) - {row["value"] for row in found if number >= _GROUPS_RANKED}
+        if not wanted:
+            break
+        rows = having(
+            finder.scan.read(group, columns, HAS_ERRORS & is_one_of("system", finder.systems)), "value", wanted
+        )
+        found += highest(rows, "errors", _MOST_EXAMPLES * len(finder.systems), per="value").to_pylist()
+    by_value = grouped(sorted(found, key=lambda row: -row["errors"]), "value")
+    return {value: distinct(map(Example.of, rows))[:_MOST_EXAMPLES] for value, rows in by_value.items()}
 
 
 def _clearest_first(rows: pa.Table) -> pa.Table:

@@ -8,7 +8,7 @@ from asreval.views.grid import Bar, Entry, Format, Grid, change, figure, interva
 from asreval.views.overview import RATE_NAMES, Overview
 from asreval.views.ranking import Row
 
-SIZES = {"utterances": number("utterances"), "tokens": number("ref_tokens")}
+_SIZES = {"utterances": number("utterances"), "tokens": number("ref_tokens")}
 EDITS = {"sub": "substitutions", "del": "deletions", "ins": "insertions"}
 SPEAKER_RATES = (
     Rate("cpWER", "cpwer", "ref_tokens", "tokens", "cpwer_"),
@@ -17,22 +17,18 @@ SPEAKER_RATES = (
 )
 
 
-def judges_speakers(summary: Sequence[Row]) -> bool:
-    return any(row["cp_errors"] is not None for row in summary)
-
-
 def sliced_rates(overview: Overview) -> list[Rate]:
     """The rates that `slices` has for this run, the main one first."""
-    return [Rate(overview.rate, "wer", "ref_tokens", "tokens"), *SPEAKER_RATES * judges_speakers(overview.summary)]
+    return [Rate(overview.rate, "wer", "ref_tokens", "tokens"), *SPEAKER_RATES * overview.judges_speakers]
 
 
-def with_bar(rows: Sequence[Row], name: str, style: str = ".2%") -> Format:
-    """With a bar, on a scale that holds every row's interval."""
-    most = max((row[column] or 0 for row in rows for column in (name, f"{name}_high")), default=0)
+def _with_bar(name: str, rows: Sequence[Row], scale: Sequence[str]) -> Format:
+    """The bar's scale holds those rates of every row, and their intervals."""
+    most = max(row[rate + bound] or 0 for row in rows for rate in scale for bound in ("", "_high"))
 
     def entry(row: Row) -> Entry:
         bar = Bar.of(most, row[name], row[f"{name}_low"], row[f"{name}_high"])
-        return Entry(figure(row[name], style), order=row[name], bar=bar, system=row["system"])
+        return Entry(figure(row[name], ".2%"), order=row[name], bar=bar, system=row["system"])
 
     return entry
 
@@ -46,17 +42,17 @@ def systems(overview: Overview, rows: Sequence[Row]) -> Grid:
         unit = RATE_NAMES[row["unit"]]
         return wer(row)._replace(aside=unit * (unit != overview.rate))
 
-    wer = with_bar(rows, "wer")
-    columns = {"system": name, overview.rate: error_rate, "95% interval": interval("wer")}
+    wer = _with_bar("wer", rows, ["wer"])
+    columns = {overview.rate: error_rate, "95% interval": interval("wer")}
     columns.setdefault("CER", number("cer", ".2%"))
     columns |= {"SER": number("ser", ".2%")} | {title: number(name) for title, name in EDITS.items()}
-    return Grid.of(rows, columns | SIZES).titled("", "SER is the share of utterances with an error.", overview.method())
+    return Grid.of(rows, columns | _SIZES, [("system", name)]).titled(
+        "", "SER is the share of utterances with an error.", overview.method()
+    )
 
 
 def comparisons(rows: Sequence[Row], rate_title: str, baseline: str) -> Grid:
     columns: dict[str, Format] = {
-        "system": grid.system,
-        "verdict": lambda row: Entry(grid.direction(row), tone=grid.direction(row)),
         "points": change(),
         "95% interval": interval("delta", points),
         "p": p_value(),
@@ -65,7 +61,8 @@ def comparisons(rows: Sequence[Row], rate_title: str, baseline: str) -> Grid:
         columns[rate_title] = lambda row: Entry(f"{figure(row['baseline_wer'], '.2%')} to {figure(row['wer'], '.2%')}")
     if any(row["mae_delta"] is not None for row in rows):
         columns |= {"MAE ms": change("mae_", "{:+.1f}".format), "MAE p": p_value("mae_")}
-    return Grid.of(rows, columns | {"utterances": number("utterances")}, 2).titled(
+    labels = [("system", grid.system), ("verdict", lambda row: Entry(grid.direction(row), tone=grid.direction(row)))]
+    return Grid.of(rows, columns | {"utterances": number("utterances")}, labels).titled(
         f"Against {baseline}",
         "The figures are over the utterances that were compared. A change is clear when its interval leaves out 0.",
     )
@@ -77,7 +74,6 @@ def timing(rows: Sequence[Row]) -> Grid:
         return "no word of the hypothesis has a time" if has_none else ""
 
     columns = {
-        "system": grid.system,
         "on-time F1": number("on_time_f1", ".3f"),
         "match F1": number("match_f1", ".3f"),
         "IoU": number("mean_iou", ".3f"),
@@ -100,10 +96,10 @@ def timing(rows: Sequence[Row]) -> Grid:
 
 def speakers(rows: Sequence[Row]) -> Grid:
     def with_interval(name: str) -> Format:
-        figure_of = with_bar(rows, name)
+        figure_of = _with_bar(name, rows, [rate.column for rate in SPEAKER_RATES])
         return lambda row: figure_of(row)._replace(aside="" if row[name] is None else f"({interval(name)(row).text})")
 
-    columns = {"system": grid.system} | {rate.title: with_interval(rate.column) for rate in SPEAKER_RATES}
+    columns = {rate.title: with_interval(rate.column) for rate in SPEAKER_RATES}
     return Grid.of(rows, columns).titled(
         "Speakers, with 95% intervals",
         "cpWER pairs each recording's speakers for the fewest errors; tcpWER also wants the words close in time.",
@@ -117,4 +113,4 @@ def speaker_comparisons(rows: Sequence[Row], baseline: str) -> Grid:
         return lambda row: (entry := change(prefix)(row))._replace(text=f"{entry.text} ({spread(row).text})")
 
     columns = {rate.title: with_interval(rate.change_prefix) for rate in SPEAKER_RATES}
-    return Grid.of(rows, {"system": grid.system} | columns).titled(f"Speakers against {baseline}, in points")
+    return Grid.of(rows, columns).titled(f"Speakers against {baseline}, in points")

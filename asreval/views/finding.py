@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from asreval.metrics.columns import KEY
 from asreval.support.arrays import Array, is_among, to_arrow
 from asreval.tables.store import Run
-from asreval.views.ranking import Row, highest
+from asreval.views.ranking import Row, having, highest
 from asreval.views.scans import EVERY_ROW, Scan, is_one_of
 
 HAS_ERRORS = pc.field("errors") > 0
 _TOKENS_AT_ONCE = 2_000_000
 _ANSWER = pc.binary_join_element_wise(
-    pc.coalesce(pc.field("dataset"), ""), pc.field("utt_id"), pc.field("ops"), pc.field("hyp_norm"), "\0"
+    pc.coalesce(pc.field("dataset"), ""), pc.field("utt_id"), pc.field("hyp_norm"), "\0"
 )
 
 
@@ -46,13 +46,10 @@ class Finder:
         """The keys of the rows that pass a filter which few can pass."""
         return self.scan.gather(list(KEY), self._of_systems & where).to_pylist()
 
-    def worst(
-        self, score: str, limit: int, where: pc.Expression = EVERY_ROW, per: pc.Expression | None = None
-    ) -> list[Row]:
-        """The keys of the rows with the highest score, highest first: `limit` for each system, or each `per`."""
-        columns = {name: pc.field(name) for name in (*KEY, score)} | {"per": pc.field("system") if per is None else per}
-        best = partial(highest, score=score, limit=limit, per="per")
-        return best(self.scan.gather(columns, self._of_systems & where, best)).to_pylist()
+    def worst(self, score: str, limit: int, where: pc.Expression = EVERY_ROW) -> list[Row]:
+        """The keys of the rows with the highest score, highest first: `limit` for each system."""
+        best = partial(highest, score=score, limit=limit)
+        return best(self.scan.gather([*KEY, score], self._of_systems & where, best)).to_pylist()
 
     def worst_entities(self, labels: Sequence[str], limit: int) -> list[Row]:
         """The rows with the most errors inside entities: `limit` for each system and label."""
@@ -83,8 +80,8 @@ class Finder:
         """The whole rows of these utterances, as many utterances at a time as are safe to hold."""
         for start in range(0, len(keys), self._keys_at_once):
             wanted = set(keys[start : start + self._keys_at_once])
-            rows = self.scan.look_up(self._of_systems & is_one_of("utt_id", [key.utt_id for key in wanted]))
-            yield [row for row in rows.to_pylist() if Key.of(row) in wanted]
+            rows = self.scan.look_up(is_one_of("utt_id", [key.utt_id for key in wanted]))
+            yield [row for row in having(rows, "system", self.systems).to_pylist() if Key.of(row) in wanted]
 
 
 def _hashes(rows: pa.Table) -> Array:

@@ -1,6 +1,6 @@
 """A table of figures, ready to be printed or put on a page."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -49,6 +49,10 @@ def no_statement(row: Row) -> str:
     return ""
 
 
+def system(row: Row) -> Entry:
+    return Entry(row["system"], system=row["system"])
+
+
 @dataclass
 class Grid:
     header: list[str]
@@ -63,17 +67,17 @@ class Grid:
         cls,
         rows: Iterable[Row],
         columns: Mapping[str, Format],
-        text_columns: int = 1,
+        labels: Sequence[tuple[str, Format]] = (("system", system),),
         instead: Statement = no_statement,
     ) -> "Grid":
-        formats = list(columns.values())
+        """The columns of `labels` say what each row is, and those of figures follow."""
 
         def entries(row: Row) -> list[Entry]:
-            if statement := instead(row):
-                return [*(entry(row) for entry in formats[:text_columns]), Entry(statement)]
-            return [entry(row) for entry in formats]
+            statement = instead(row)
+            figures = [Entry(statement)] if statement else [entry(row) for entry in columns.values()]
+            return [entry(row) for _, entry in labels] + figures
 
-        return cls(list(columns), list(map(entries, rows)), text_columns)
+        return cls([*(title for title, _ in labels), *columns], list(map(entries, rows)), len(labels))
 
     @cached_property
     def barred(self) -> set[int]:
@@ -84,7 +88,7 @@ class Grid:
         return replace(self, title=title, notes=list(filter(None, notes)))
 
     def without(self, *titles: str) -> "Grid":
-        kept = [index for index, title in enumerate(self.header) if title not in titles]
+        kept = [index for index, title in enumerate(self.header) if index < self.text_columns or title not in titles]
         rows = [row if len(row) < len(self.header) else [row[index] for index in kept] for row in self.rows]
         return replace(self, header=[self.header[index] for index in kept], rows=rows)
 
@@ -117,10 +121,6 @@ def direction(row: Row, prefix: str = "", higher_is_better: bool = False) -> str
 
 def text(name: str) -> Format:
     return lambda row: Entry(row[name] or "")
-
-
-def system(row: Row) -> Entry:
-    return Entry(row["system"], system=row["system"])
 
 
 def number(name: str, style: str = ",") -> Format:

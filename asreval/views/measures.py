@@ -8,10 +8,12 @@ import pyarrow as pa
 from asreval.metrics.slicing import ALL
 from asreval.tables.schemas import SCHEMAS
 from asreval.views.breakdowns import Breakdown, Rate, by_slice
-from asreval.views.grid import Format, Grid, Statement, no_statement, number
+from asreval.views.grid import Format, Statement, no_statement, number
 from asreval.views.ranking import Row, having
 
 Tables = Mapping[str, pa.Table]
+
+CHANGES = "measure_comparisons"
 
 
 def _unwritten(row: Row) -> str:
@@ -19,8 +21,8 @@ def _unwritten(row: Row) -> str:
     if row["f1"] is not None:
         return ""
     if not row["ref_count"]:
-        return "none in the references"
-    return "writes no " + {"capital": "capitals", "number": "digits"}.get(row["value"], "punctuation")
+        return "none to judge"
+    return {"capital": "no capitals", "number": "no digits"}.get(row["value"], "no punctuation")
 
 
 class MeasureView(NamedTuple):
@@ -28,29 +30,23 @@ class MeasureView(NamedTuple):
     slices_table: str
     label: str  # the column that its rows go by
     rate: Rate
-    more: dict[str, Format]
+    more: dict[str, Format]  # columns, where there is room
     note: str
     instead: Statement = no_statement
 
-    @property
-    def tables(self) -> tuple[str, ...]:
-        return self.table, self.slices_table, "measure_comparisons"
-
     def overall(self, tables: Tables, systems: Sequence[str], limit: int) -> Breakdown:
         figures = having(tables[self.table], "system", systems).rename_columns({self.label: "value"})
-        changes = having(self._changes(tables, systems), "slice", [ALL]).drop_columns("value")
-        return Breakdown.of(self.label, self.rate, figures, changes.rename_columns({"label": "value"}), limit)
+        changes = having(self._changes(tables), "slice", [ALL]).drop_columns("value").rename_columns({"label": "value"})
+        return Breakdown(
+            self.label, self.rate, systems, figures, changes, limit, regressions_lead=False, instead=self.instead
+        )
 
     def slices(self, tables: Tables, systems: Sequence[str], limit: int) -> Iterator[Breakdown]:
-        figures = having(tables[self.slices_table], "system", systems).rename_columns({self.label: "label"})
-        return by_slice(self.rate, figures, self._changes(tables, systems), limit)
+        figures = tables[self.slices_table].rename_columns({self.label: "label"})
+        return by_slice(self.rate, systems, figures, self._changes(tables), limit)
 
-    def in_full(self, overall: Breakdown) -> Grid:
-        return overall.long(self.more, self.instead)
-
-    def _changes(self, tables: Tables, systems: Sequence[str]) -> pa.Table:
-        changes = tables.get("measure_comparisons", SCHEMAS["measure_comparisons"].empty_table())
-        return having(having(changes, "measure", [self.table]), "system", systems)
+    def _changes(self, tables: Tables) -> pa.Table:
+        return having(tables.get(CHANGES, SCHEMAS[CHANGES].empty_table()), "measure", [self.table])
 
 
 ENTITIES = MeasureView(
@@ -70,4 +66,8 @@ FORMATTING = MeasureView(
     "Higher is better. Punctuation is right in the same gap, and capitals and digits when written alike.",
     _unwritten,
 )
-MEASURE_VIEWS = (ENTITIES, FORMATTING)
+MEASURE_TABLES = (CHANGES, *(name for view in (ENTITIES, FORMATTING) for name in (view.table, view.slices_table)))
+
+
+def measured(tables: Tables) -> list[MeasureView]:
+    return [view for view in (ENTITIES, FORMATTING) if len(tables.get(view.table, ()))]

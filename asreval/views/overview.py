@@ -40,8 +40,9 @@ class Overview:
     comparisons: list[Row]  # overall, against the run's baseline system
 
     @cached_property
-    def baseline(self) -> str | None:
-        return json.loads(self.record["settings"])["baseline"]
+    def baseline(self) -> str:
+        """Empty if there is none."""
+        return json.loads(self.record["settings"])["baseline"] or ""
 
     @cached_property
     def ranked(self) -> list[Row]:
@@ -66,10 +67,25 @@ class Overview:
     def rate(self) -> str:
         return rate_name(self.summary)
 
+    @property
+    def judges_speakers(self) -> bool:
+        return self.summary[0]["cp_errors"] is not None
+
     def marks(self, system: str) -> list[str]:
         return ["best"] * (system in self.best) + ["baseline"] * (system == self.baseline)
 
     def answer(self) -> list[str]:
+        return self._on_words() + self._on_speakers()
+
+    def _on_speakers(self) -> list[str]:
+        judged = [row for row in self.summary if row["cpwer"] is not None]
+        if not judged or not self.summary[0]["same_utterances"]:
+            return []
+        lowest = min(judged, key=lambda row: row["cpwer"])
+        whose = f" at the lowest, for {lowest['system']}" * (len(self.summary) > 1)
+        return [f"Counting who said what, cpWER is {lowest['cpwer']:.2%}{whose}."]
+
+    def _on_words(self) -> list[str]:
         if len(self.summary) == 1:
             return [self._only_system(self.summary[0])]
         if len(self.summary) == 2 and self.comparisons:

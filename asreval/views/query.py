@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from asreval.support.errors import AsrevalError
 from asreval.views import places
-from asreval.views.examples import Example
-from asreval.views.finding import Finder, Key
+from asreval.views.examples import Example, distinct
+from asreval.views.finding import Finder
 from asreval.views.ranking import Row
 from asreval.views.scans import EVERY_ROW, is_one_of
 from asreval.views.selection import holds_any, slice_value
@@ -63,7 +63,4 @@ class Query:
         return self._first(self.finder.references_to_check(self.limit, self._where)[0])
 
     def _first(self, rows: Iterable[Row]) -> list[Example]:
-        examples: dict[Key, Example] = {}
-        for row in rows:
-            examples.setdefault(Key.of(row), Example.of(row, self.locate))
-        return list(examples.values())[: self.limit]
+        return distinct(Example.of(row, self.locate) for row in rows)[: self.limit]

@@ -1,17 +1,14 @@
 """The lines of chosen utterances, with all that is shown beside them."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from asreval.views.against import Against
 from asreval.views.alignment import Line
 from asreval.views.finding import Finder, Key
 from asreval.views.recordings import Recordings
 
-if TYPE_CHECKING:
-    from asreval.views.against import Against
 
-
-def read_lines(finder: Finder, keys: Sequence[Key], against: "Against | None") -> Iterator[tuple[Key, list[Line]]]:
+def read_lines(finder: Finder, keys: Sequence[Key], against: Against | None) -> Iterator[tuple[Key, list[Line]]]:
     """In the order of the keys. A system's earlier line stands above its latest."""
     order = {system: place for place, system in enumerate(finder.systems)}
     for rows in finder.read(keys):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import pyarrow.compute as pc
 
+from asreval.metrics.columns import RECORDING_KEY
 from asreval.tables.store import Run
 from asreval.views import grid
 from asreval.views.alignment import Line
@@ -44,13 +45,13 @@ class Recordings:
     def __init__(self, run: Run, systems: Sequence[str]) -> None:
         self._scan, self._systems = Scan(run, "recordings"), list(systems)
 
-    def worst(self, limit: int) -> list[Recording]:
-        """Each system's, in turn."""
-        best = partial(highest, score="cp_errors", limit=limit)
-        rows = self._scan.gather(
-            ["dataset", "recording", "system", "cp_errors"], is_one_of("system", self._systems), best
-        )
-        return in_turn(map(Recording.of, own) for own in grouped(best(rows).to_pylist(), "system").values())[:limit]
+    def worst(self, limit: int) -> dict[Recording, list[Row]]:
+        """Each system's in turn, with their rows."""
+        best, where = partial(highest, score="cp_errors", limit=limit), is_one_of("system", self._systems)
+        rows = best(self._scan.gather([*RECORDING_KEY, "cp_errors"], where, best)).to_pylist()
+        worst = in_turn(map(Recording.of, own) for own in grouped(rows, "system").values())[:limit]
+        found = self.named(recording.name for recording in worst)
+        return {recording: found[recording] for recording in worst}
 
     def named(self, names: Iterable[str]) -> dict[Recording, list[Row]]:
         """Their rows, in any dataset."""
@@ -71,7 +72,7 @@ class Recordings:
 
 def figures_grid(rows: Sequence[Row]) -> Grid:
     """Of one recording."""
-    columns = {"system": grid.system} | {rate.title: number(rate.column, ".2%") for rate in SPEAKER_RATES}
+    columns = {rate.title: number(rate.column, ".2%") for rate in SPEAKER_RATES}
     columns |= {"speakers": number("ref_speakers"), "found": number("hyp_speakers")}
     return Grid.of(
         rows, columns | {"cp errors": number("cp_errors"), "errors": number("errors"), "tokens": number("ref_tokens")}
@@ -86,16 +87,20 @@ def pairing_grid(rows: Sequence[Row], limit: int | None = None) -> Grid:
         for pair in sorted(row["pairing"], key=lambda pair: -pair["errors"])[:limit]
     ]
     left_out = sum(len(row["pairing"]) for row in rows) - len(pairs)
+    labels = [
+        ("system", grid.system),
+        ("speaker", lambda pair: Entry(pair["ref"] or _NOBODY)),
+        ("paired with", lambda pair: Entry(pair["hyp"] or _NOBODY)),
+    ]
     columns = {
-        "system": grid.system,
-        "speaker": lambda pair: Entry(pair["ref"] or _NOBODY),
-        "paired with": lambda pair: Entry(pair["hyp"] or _NOBODY),
         "said": number("ref_tokens"),
         "heard": number("hyp_tokens"),
         "cp errors": number("errors"),
         "rate": lambda pair: Entry(figure(pair["errors"] / pair["ref_tokens"] if pair["ref_tokens"] else None, ".1%")),
     }
-    return Grid.of(pairs, columns, 3).titled("", f"{counted(left_out, 'more pair')} had fewer errors." * bool(left_out))
+    return Grid.of(pairs, columns, labels).titled(
+        "Who was taken for whom, in tokens", f"{counted(left_out, 'more pair')} had fewer errors." * bool(left_out)
+    )
 
 
 def wrong_turns(line: Line) -> list[str]:

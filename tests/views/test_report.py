@@ -152,8 +152,8 @@ def test_a_recording_shows_its_pairing_and_where_it_went_wrong(browser, folder):
 def test_measures_have_sections_and_lead_to_examples(browser, folder):
     folder.score_measures()
     page = browser.open(folder.report())
-    assert page.texts("#entities tbody tr")[0] == "PERSON 12 0.00% 100.00% (+100.00)"
-    assert "writes no punctuation" in page.text("#formatting")
+    assert page.texts("#entities tbody tr")[1] == "PERSON 12 0.00% 100.00% (+100.00)"
+    assert "no punctuation" in page.text("#formatting")
     assert page.texts("#entities summary")[1].startswith("Entity WER by room")
     page.click("#entities a", "PERSON")
     assert set(page.texts("article .S")) == {"hannah"}

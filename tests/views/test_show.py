@@ -186,7 +186,7 @@ def test_a_filter_points_at_its_place_in_an_hour_long_row(score, show, options, 
 
 def test_a_list_cuts_an_endless_loop_short(score, show):
     score([pair("good night", "good night" + " thank you" * 1000)])
-    assert show("--plain")[-1].endswith("thank you [1,976 more]")
+    assert show("--plain")[-1] == f"res:good night{' thank you' * 8} [1,968 more]{' thank you' * 8}"
     assert len(show("u", "--plain")[-1].split()) == 2002
 
 

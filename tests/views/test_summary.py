@@ -73,7 +73,7 @@ def test_speakers(folder):
 def test_measures_and_notes(folder):
     brief = folder.score_measures()
     assert words_of(brief, "PERSON")[2:] == ["0.00%", "100.00%", "(+100.00)"]
-    assert words_of(brief, "comma")[2:] == ["100.00%", "writes", "no", "punctuation"]
+    assert words_of(brief, "comma")[2:] == ["100.00%", "no", "punctuation"]
     full = asreval("report", folder.out)
     assert "Entity WER by room" in full and "Formatting F1 by room" in full
 

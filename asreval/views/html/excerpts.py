@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from jinja2.utils import htmlsafe_json_dumps
 
+from asreval.views.against import Against
 from asreval.views.alignment import NO_TIME, Cell, Line, Side, Stack, by_reference
 from asreval.views.examples import Example
 from asreval.views.facts import counts_of, flags_of, slices_of
@@ -20,9 +21,6 @@ from asreval.views.reading import read_lines
 from asreval.views.recordings import wrong_turns
 from asreval.views.written import Passages
 
-if TYPE_CHECKING:
-    from asreval.views.against import Against
-
 as_json = partial(htmlsafe_json_dumps, ensure_ascii=False, separators=(",", ":"))
 
 _EXCERPT_TOKENS, _LONGEST_TOKEN, _LONGEST_TEXT, _MOST_FACTS = 48, 40, 800, 12
@@ -35,7 +33,7 @@ class _Found(NamedTuple):
 
 
 def listed(
-    topics: Topics, audio: AudioFiles, against: "Against | None", room: int
+    topics: Topics, audio: AudioFiles, against: Against | None, room: int
 ) -> tuple[list[Row], dict[str, list[Row]]]:
     """The excerpts that fit into so many bytes, and each topic's items. All topics lose their last examples alike."""
     shares = [
@@ -63,7 +61,7 @@ def listed(
 
 
 def _find(
-    examples: Sequence[Example], topics: Topics, audio: AudioFiles, against: "Against | None"
+    examples: Sequence[Example], topics: Topics, audio: AudioFiles, against: Against | None
 ) -> Iterator[tuple[Example, _Found]]:
     by_key: dict[Key, list[Example]] = {}
     for example in examples:
@@ -98,10 +96,8 @@ class _Utterance:
         return _Found(excerpt, _pointed(stack, place) if place else [])
 
     def _excerpt(self, stack: Stack) -> Row:
-        first, (said, *heard) = (
-            stack.lines[0],
-            zip(*stack.columns, strict=True) if stack.columns else [()] * (len(stack.lines) + 1),
-        )
+        first = stack.lines[0]
+        said, *heard = ([column[index] for column in stack.columns] for index in range(1 + len(stack.lines)))
         lines = [
             {
                 "system": self._systems.index(line.row["system"]),

@@ -1,14 +1,14 @@
 """The report's tables below the overall figures. Each is cut to a fixed size, and links to its examples."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.metrics.columns import SLICE_KEY
-from asreval.views import figures, grid
+from asreval.views import figures
 from asreval.views.breakdowns import Breakdown, by_slice
 from asreval.views.examples import Confusion
 from asreval.views.grid import Bar, Entry, Format, Grid, figure, number
@@ -41,7 +41,7 @@ def kinds_of_error(rows: Sequence[Row], topics: Topics) -> Grid:
         links = {system: f"{link}&system={index}" for index, system in enumerate(systems)}
         return lambda row: number(name)(row)._replace(link=links.get(row["system"], "") if row[name] else "")
 
-    columns = {"system": grid.system} | {name: edits(name) for name in figures.EDITS.values()}
+    columns = {name: edits(name) for name in figures.EDITS.values()}
     if any(row["unit"] == "mixed" for row in rows):
         columns |= {"Han rate": number("han_error_rate", ".2%"), "non-Han rate": number("non_han_error_rate", ".2%")}
     note = ""
@@ -58,30 +58,30 @@ def kinds_of_error(rows: Sequence[Row], topics: Topics) -> Grid:
 def slices(overview: Overview, changes: pa.Table, topics: Topics) -> Sliced:
     run, systems = topics.finder.run, topics.finder.systems
     main, *others = rates = figures.sliced_rates(overview)
-    names = list(dict.fromkeys([*SLICE_KEY, "unit", *(name for rate in rates for name in rate.columns)]))
+    names = list(dict.fromkeys([*SLICE_KEY, "unit", "errors", *(name for rate in rates for name in rate.columns)]))
     table = Scan(run, "slices").gather(names, is_one_of("system", systems))
     crossed = {",".join(names) for names in run.settings["by"] if len(names) > 1}
 
     def linked(breakdown: Breakdown) -> Grid:
-        links = {} if breakdown.name in crossed else topics.slice(breakdown.name, list(breakdown.rows))
-        return breakdown.wide(systems, links)
+        wrong = [value for value, rows in breakdown.rows.items() if any(row["errors"] for row in rows.values())]
+        return breakdown.wide({} if breakdown.name in crossed else topics.slice(breakdown.name, wrong))
 
-    shown = islice(by_slice(main, table, changes, _MOST_VALUES), _MOST_SLICES)
-    folded = [_folded(by_slice(rate, table, changes, _MOST_FOLDED_VALUES), systems) for rate in others]
-    return Sliced(list(map(linked, shown)), [table for tables in folded for table in tables])
+    shown = islice(by_slice(main, systems, table, changes, _MOST_VALUES), _MOST_SLICES)
+    folded = [_folded(by_slice(rate, systems, table, changes, _MOST_FOLDED_VALUES)) for rate in others]
+    return Sliced(list(map(linked, shown)), list(chain.from_iterable(folded)))
 
 
 def measure(view: MeasureView, tables: Tables, topics: Topics) -> Sliced:
     systems = topics.finder.systems
     overall = view.overall(tables, systems, _MOST_LABELS)
-    links = topics.entities(list(overall.rows)) if view is ENTITIES else {}
-    shown = overall.wide(systems, links, view.instead).titled(overall.title, view.note)
-    in_full = view.in_full(overall).titled("With intervals and counts")
-    return Sliced([shown], [in_full, *_folded(view.slices(tables, systems, _MOST_FOLDED_VALUES), systems)])
+    shown = overall.wide(topics.entities(list(overall.rows)) if view is ENTITIES else {})
+    in_full = overall.long(view.more).titled("With intervals and counts")
+    folded = _folded(view.slices(tables, systems, _MOST_FOLDED_VALUES))
+    return Sliced([shown.titled(shown.title, view.note)], [in_full, *folded])
 
 
-def _folded(breakdowns: Iterator[Breakdown], systems: Sequence[str]) -> list[Grid]:
-    return [breakdown.wide(systems) for breakdown in islice(breakdowns, _MOST_FOLDED_SLICES)]
+def _folded(breakdowns: Iterator[Breakdown]) -> list[Grid]:
+    return [breakdown.wide() for breakdown in islice(breakdowns, _MOST_FOLDED_SLICES)]
 
 
 def confusions(topics: Topics) -> dict[str, list[Grid]]:
@@ -98,7 +98,7 @@ def confusions(topics: Topics) -> dict[str, list[Grid]]:
         def count(row: Row) -> Entry:
             return Entry(figure(row["count"]), bar=Bar.of(rows[0]["count"], row["count"]), system=row["system"])
 
-        return Grid.of(rows, {f"{op}s": pair, "count": count})
+        return Grid.of(rows, {"count": count}, [(f"{op}s", pair)])
 
     by_system = {op: grouped(rows, "system") for op, rows in top.items()}
     tables = {system: [of_op(op, own[system]) for op, own in by_system.items() if system in own] for system in systems}

@@ -13,7 +13,7 @@ from asreval.views.examples import Confusion, Example
 from asreval.views.finding import HAS_ERRORS, Finder
 from asreval.views.names import clipped
 from asreval.views.ranking import Row, grouped, in_turn
-from asreval.views.selection import phrase_of, slice_value
+from asreval.views.selection import phrase_of
 
 WORST = "worst"
 FLAG_COUNTS = FLAGS | {"missing": "missing"}
@@ -39,6 +39,9 @@ class Topics:
         self.by_name: dict[str, Topic] = {}
 
     def add(self, topic: Topic, name: str = "") -> str:
+        """Its link. A topic without examples has none."""
+        if not topic.examples and name != WORST:
+            return ""
         name = name or str(len(self.by_name))
         self.by_name[name] = topic
         return f"#topic={name}"
@@ -72,17 +75,18 @@ class Topics:
         rows = self.finder.worst("errors", self._each(_MOST_FLAGGED), pc.field(flag))
         return self.ranked(title, flag, rows, ["--flag", flag], places.FLAG_LOCATORS.get(flag))
 
-    def references_to_check(self, systems: Sequence[str]) -> tuple[str, int]:
-        """`systems` are all of the run's. With the link comes the number of such utterances."""
-        rows, count = Finder(self.finder.run, systems).references_to_check(_MOST_TO_CHECK)
-        topic = Topic("References to check", list(map(Example.of, rows)), ["--check-references"], True, False)
-        return self.add(topic, "references") if count else "", count
+    def references_to_check(self) -> tuple[str, int]:
+        """By all of the run's systems, shown or not. With the link comes the number of such utterances."""
+        systems = list(dict.fromkeys(self.finder.systems + self.finder.run.systems))
+        rows, count = Finder(self.finder.run, systems).references_to_check(_MOST_TO_CHECK) if systems[1:] else ([], 0)
+        found = list(map(Example.of, rows))
+        topic = Topic("References to check", found, ["--check-references"], is_listed=True, is_by_system=False)
+        return self.add(topic, "references"), count
 
     def slice(self, name: str, values: Sequence[str]) -> dict[str, str]:
-        where = HAS_ERRORS & slice_value(name).isin(values)
         return {
-            value: self._few(f"{name}={value}", list(map(Example.of, rows)), ["--slice", f"{name}={value}"])
-            for value, rows in grouped(self.finder.worst("errors", _FEW, where, slice_value(name)), "per").items()
+            value: self._few(f"{name}={value}", found, [f"--slice={name}={value}"])
+            for value, found in examples.of_slice(self.finder, name, values).items()
         }
 
     def confusions(self, counts: Mapping[Confusion, int]) -> dict[Confusion, str]:

@@ -1,5 +1,6 @@
 """The alignment display of a terminal: `__` is a gap and `_x_` a substitution."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -34,7 +35,8 @@ class Display:
         labels = _labels([_named(line, line.row["system"]) for line in stack.lines])
         for label, line in zip(labels, stack.lines, strict=True):
             yield self._painted(f"  {label} {'  '.join([counts_of(line.row), *flags_of(line)])}", _FAINT)
-            yield from (f"    {turn}" for turn in wrong_turns(line))
+            for turn in wrong_turns(line):
+                yield textwrap.fill(turn, self.width, initial_indent=" " * 4, subsequent_indent=" " * 6)
 
     def alignment(self, stack: Stack) -> Iterator[str]:
         if self.plain:

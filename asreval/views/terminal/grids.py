@@ -1,6 +1,6 @@
 """Tables of figures that fit a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import starmap, zip_longest
 
 from asreval.views.grid import Entry, Grid
@@ -10,12 +10,8 @@ WIDTH = 100
 _GAP = 2
 
 
-def fitted(grid: Grid, minor: Sequence[str]) -> Grid:
-    """Less as many of the minor columns as it takes, the first first."""
-    choices = [grid.without(*minor[:count]) for count in range(len(minor) + 1)]
-    return next(
-        (choice for choice in choices if len(list(_blocks(_cells(choice), grid.text_columns))) == 1), choices[-1]
-    )
+def fits(grid: Grid) -> bool:
+    return sum(size + _GAP for size in column_widths(_cells(grid))) <= WIDTH + _GAP
 
 
 def grid_text(grid: Grid) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from asreval.support.errors import AsrevalError
+from asreval.views.against import Against
 from asreval.views.alignment import Line, Stack, by_reference
 from asreval.views.examples import Example
 from asreval.views.query import Query
@@ -14,9 +14,6 @@ from asreval.views.recordings import Recording, Recordings, figures_grid, pairin
 from asreval.views.terminal.alignment import Display
 from asreval.views.terminal.grids import grid_text
 from asreval.views.terminal.text import printable
-
-if TYPE_CHECKING:
-    from asreval.views.against import Against
 
 Paragraph = Iterable[str]
 
@@ -28,7 +25,7 @@ _EXCERPT_TOKENS = 120
 class Listing:
     query: Query
     display: Display
-    against: "Against | None" = None
+    against: Against | None = None
 
     def worst(self) -> Iterator[Paragraph]:
         return self._excerpts(self.query.worst())
@@ -46,10 +43,8 @@ class Listing:
             yield from self._excerpt(example, [line for line in lines if Example.of(line.row) in changed])
 
     def recordings(self) -> Iterator[Paragraph]:
-        worst = self._recordings.worst(self.query.limit)
-        found = self._recordings.named(recording.name for recording in worst)
-        for recording in worst:
-            yield from _pairing(recording, found[recording])
+        for recording, rows in self._recordings.worst(self.query.limit).items():
+            yield from _pairing(recording, rows)
 
     def named(self, name: str) -> Iterator[Paragraph]:
         """A recording's speakers and worst rows. Or an utterance: whole, unless a place in it was asked for."""

@@ -8,18 +8,18 @@ from dataclasses import replace
 
 from asreval.metrics.slicing import ALL
 from asreval.views import figures
-from asreval.views.breakdowns import Breakdown, by_slice
+from asreval.views.breakdowns import Breakdown, Rate, by_slice
 from asreval.views.grid import Grid
-from asreval.views.measures import MEASURE_VIEWS, Tables
+from asreval.views.measures import MEASURE_TABLES, Tables, measured
 from asreval.views.overview import Overview
 from asreval.views.ranking import having
-from asreval.views.terminal.grids import WIDTH, fitted, grid_text
+from asreval.views.terminal.grids import WIDTH, fits, grid_text
 from asreval.views.terminal.text import printable
 
-SUMMARY_TABLES = ("runs", "summary", "slices", "comparisons", *(name for view in MEASURE_VIEWS for name in view.tables))
+SUMMARY_TABLES = ("runs", "summary", "slices", "comparisons", *MEASURE_TABLES)
 _SCREEN_LINES = 23  # and one for the line that says where the run was written
-_BRIEF_SYSTEMS, _BRIEF_VALUES, _FULL_VALUES = 12, 6, 25
-_MORE = "`asreval report DIR` prints every slice, with intervals."
+_BRIEF_SYSTEMS, _BRIEF_VALUES, _BRIEF_LABELS, _FULL_VALUES = 12, 6, 8, 40
+_MORE = "`asreval report DIR` prints more slices, with intervals."
 
 Part = Grid | list[str]  # a table, or sentences
 
@@ -35,73 +35,73 @@ def summary_html(tables: Tables) -> str:
 
 class _Summary:
     def __init__(self, tables: Tables, in_full: bool) -> None:
+        record = tables["runs"].drop_columns("time").to_pylist()[0]
         overall = having(tables["comparisons"], "slice", [ALL]).to_pylist()
-        self._overview = Overview(
-            tables["runs"].drop_columns("time").to_pylist()[0], tables["summary"].to_pylist(), overall
-        )
         self._tables, self._in_full = tables, in_full
-        self._rows = self._overview.leading(len(self._overview.summary) if in_full else _BRIEF_SYSTEMS)
+        self._overview = Overview(record, tables["summary"].to_pylist(), overall)
+        self._rows = self._overview.leading(len(tables["summary"]) if in_full else _BRIEF_SYSTEMS)
         self._systems = [row["system"] for row in self._rows]
-        self._values = _FULL_VALUES if in_full else _BRIEF_VALUES
 
     def parts(self) -> list[Part]:
-        """The first slice that was asked for is always there. The others come in while the screen has room."""
-        overview, settings = self._overview, json.loads(self._overview.record["settings"])
-        asked_for = {",".join(crossed) for crossed in settings["by"]} | set(settings["bins"])
-        breakdowns = sorted(self._breakdowns(), key=lambda breakdown: breakdown.name not in asked_for)
-        head: list[Part] = [overview.answer(), *self._overall()]
-        notes = [*self._notes(), *overview.flagged(), overview.method()]
+        head: list[Part] = [self._overview.answer(), *self._overall(), *self._measures()]
+        left_out = len(self._overview.summary) - len(self._rows)
+        notes = [f"{left_out:,} more systems are in the `summary` table."] * bool(left_out)
+        notes += [*self._overview.warnings(), *self._overview.flagged(), self._overview.method()]
         if self._in_full:
-            return [*head, *(breakdown.long() for breakdown in breakdowns), notes]
-        parts = [*head, notes + [_MORE] * bool(breakdowns)]
-        for breakdown in breakdowns:
-            longer = [*parts[:-1], self._brief(breakdown), parts[-1]]
-            is_first_asked_for = breakdown is breakdowns[0] and breakdown.name in asked_for
-            if is_first_asked_for or _text(longer).count("\n") < _SCREEN_LINES:
-                parts = longer
-        return parts
+            return [*head, *(breakdown.long() for breakdown in self._every_breakdown()), notes]
+        return self._with_slices(head, notes)
 
     def _overall(self) -> Iterator[Grid]:
-        overview, rows = self._overview, self._rows
+        overview, rows, baseline = self._overview, self._rows, self._overview.baseline
         comparisons = overview.comparisons_of(rows)
         yield self._fitted(figures.systems(overview, rows), "utterances", "tokens", "SER")
         if comparisons:
-            table = figures.comparisons(comparisons, overview.rate, overview.baseline or "")
+            table = figures.comparisons(comparisons, overview.rate, baseline)
             table = replace(table, title="", header=[table.title, *table.header[1:]])  # which saves a line
             yield self._fitted(table, "MAE p", "utterances", "p")
         if timed := [row for row in rows if row["timed_ref_tokens"]]:
             yield self._fitted(figures.timing(timed), "RMSE", "match F1", "median", "IoU")
-        if figures.judges_speakers(rows):
+        if overview.judges_speakers:
             yield figures.speakers(rows)
             if comparisons:
-                yield figures.speaker_comparisons(comparisons, overview.baseline or "")
-        for view in MEASURE_VIEWS:
-            if len(self._tables.get(view.table, ())):
-                overall = view.overall(self._tables, self._systems, self._values)
-                yield (
-                    view.in_full(overall)
-                    if self._in_full or len(rows) == 1
-                    else overall.wide(self._systems, instead=view.instead)
-                )
+                yield figures.speaker_comparisons(comparisons, baseline)
 
-    def _breakdowns(self) -> Iterator[Breakdown]:
-        slices, changes = (having(self._tables[name], "system", self._systems) for name in ("slices", "comparisons"))
-        for rate in figures.sliced_rates(self._overview)[: None if self._in_full else 1]:
-            yield from by_slice(rate, slices, changes, self._values)
-        for view in MEASURE_VIEWS if self._in_full else ():
-            if view.slices_table in self._tables:
-                yield from view.slices(self._tables, self._systems, self._values)
+    def _measures(self) -> Iterator[Grid]:
+        for view in measured(self._tables):
+            overall = view.overall(self._tables, self._systems, _FULL_VALUES if self._in_full else _BRIEF_LABELS)
+            yield overall.long(view.more) if self._in_full or len(self._systems) == 1 else self._brief(overall)
 
-    def _notes(self) -> Iterator[str]:
-        if left_out := len(self._overview.summary) - len(self._rows):
-            yield f"{left_out:,} more systems are in the `summary` table."
-        yield from self._overview.warnings()
+    def _every_breakdown(self) -> Iterator[Breakdown]:
+        for rate in figures.sliced_rates(self._overview):
+            yield from self._slices(rate, _FULL_VALUES)
+        for view in measured(self._tables):
+            yield from view.slices(self._tables, self._systems, _FULL_VALUES)
+
+    def _with_slices(self, head: list[Part], notes: list[str]) -> list[Part]:
+        """The first slice that was asked for is always there. The others come in while the screen has room."""
+        settings = json.loads(self._overview.record["settings"])
+        asked_for = {",".join(crossed) for crossed in settings["by"]} | set(settings["bins"])
+        breakdowns = self._slices(figures.sliced_rates(self._overview)[0], _BRIEF_VALUES)
+        ordered = sorted(breakdowns, key=lambda breakdown: breakdown.name not in asked_for)
+        notes = notes + [_MORE] * bool(ordered)
+        for number, breakdown in enumerate(ordered):
+            longer = [*head, self._brief(breakdown)]
+            if (number == 0 and breakdown.name in asked_for) or _text([*longer, notes]).count("\n") < _SCREEN_LINES:
+                head = longer
+        return [*head, notes]
+
+    def _slices(self, rate: Rate, limit: int) -> Iterator[Breakdown]:
+        return by_slice(rate, self._systems, self._tables["slices"], self._tables["comparisons"], limit)
 
     def _brief(self, breakdown: Breakdown) -> Grid:
-        return breakdown.wide(self._systems) if len(self._systems) > 1 else breakdown.long().without("system")
+        if len(self._systems) == 1:
+            return breakdown.long()
+        return wide if fits(wide := breakdown.wide()) else breakdown.wide(with_changes=False)
 
     def _fitted(self, grid: Grid, *minor: str) -> Grid:
-        return grid if self._in_full else fitted(grid, minor)
+        """Less as many of the minor columns as it takes, the first first."""
+        choices = [grid] if self._in_full else [grid.without(*minor[:count]) for count in range(len(minor) + 1)]
+        return next(filter(fits, choices), choices[-1])
 
 
 def _text(parts: Iterable[Part]) -> str:
