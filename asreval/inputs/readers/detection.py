@@ -60,9 +60,7 @@ def _is_empty_part(file: InputFile) -> bool:
 
 
 def _as_found(groups: _Groups, options: ReadOptions) -> tuple[str, list[InputFile]]:
-    found = {
-        _BY_EXTENSION.get(extension) or _by_content(group, options): group[0] for extension, group in groups.items()
-    }
+    found = {_BY_EXTENSION.get(ending) or _by_content(group, options): group[0] for ending, group in groups.items()}
     if len(set(map(_reader, found))) > 1:
         examples = ", ".join(f"{name} ({file.location.name})" for name, file in found.items())
         root = next(iter(found.values())).root
@@ -90,18 +88,13 @@ def _as_told(format: str, groups: _Groups, options: ReadOptions) -> tuple[str, l
     # One --format serves both sides of a run, so it yields where a file's name and content agree on another.
     files = _merged(list(groups.values()))
     own = min(_BY_EXTENSION[extension] for extension in groups)
-    if (
-        set(named.values()) == {_reader(own)}
-        and FORMATS[own].is_evident
-        and _reader(sniff(files[0], options)) == _reader(own)
-    ):
-        return own, files
-    return format, files
+    readers = {*named.values(), _reader(sniff(files[0], options))} if FORMATS[own].is_evident else set()
+    return (own if len(readers) == 1 else format), files
 
 
 def _reader(format: str | None) -> str | None:
     """Formats that one module reads may be mixed."""
-    return FORMATS[format].module or format if format in FORMATS else None
+    return (FORMATS[format].module or format) if format in FORMATS else None
 
 
 def _merged(groups: list[list[InputFile]]) -> list[InputFile]:

@@ -16,15 +16,6 @@ from asreval.support.storage import InputFile
 _NOTES_KEY = b"asreval.source"
 
 
-def read(format: str, files: list[InputFile], side: Side, options: ReadOptions) -> pa.Table:
-    """The files of one input, in any format but Parquet, as one table."""
-    from asreval.inputs.readers.stacking import common_schema, conformed
-
-    pieces = list(read_pieces(format, files, side, options))
-    schema = common_schema([piece.schema for piece in pieces])
-    return pa.concat_tables(conformed(piece, schema) for piece in pieces)
-
-
 def read_pieces(format: str, files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[pa.Table]:
     """The rows in order. Formats with a row to a line come a few megabytes at a time.
 
@@ -66,14 +57,3 @@ def roles_if_clear(schema: pa.Schema, side: Side, given: Mapping[str, str]) -> d
         return find_roles(schema, side, given, "")
     except AsrevalError:
         return {}
-
-
-def without_null_types(schema: pa.Schema) -> pa.Schema:
-    """Make strings of columns that never held a value, which neither Spark nor a manifest can type."""
-
-    def settle(kind: pa.DataType) -> pa.DataType:
-        if pa.types.is_struct(kind):
-            return pa.struct([field.with_type(settle(field.type)) for field in kind])
-        return pa.string() if pa.types.is_null(kind) else kind
-
-    return pa.schema([field.with_type(settle(field.type)) for field in schema])

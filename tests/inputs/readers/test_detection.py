@@ -152,7 +152,7 @@ def test_no_shard_is_passed_over_for_its_name(tmp_path):
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv", "a.txt", "a.ctm", "a.vtt"])
 def test_a_file_that_unpacks_beyond_reason_is_refused(tmp_path, name):
     one_member = gzip.compress(b" " * 10**7)
-    assert "more than 100 times its size" in refusal(write(tmp_path, f"{name}.gz", one_member * 500))
+    assert "more than 100 times its size" in refusal(write(tmp_path, f"{name}.gz", one_member * 5))
 
 
 def test_a_large_compressed_file_of_real_rows_is_read(tmp_path, monkeypatch):

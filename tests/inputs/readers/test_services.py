@@ -162,6 +162,7 @@ RESULTS = {
     "amazon, a list of speaker labels": amazon(speaker_labels=[AMAZON_LABELS]),
     "amazon, channels": amazon(channel_labels={"channels": AMAZON_CHANNELS}),
     "google v1, repeated": {"results": [*(google(t, v1, channelTag=1) for t in TURNS), google(SAID, v1_tagged, "")]},
+    "google v1, tagged twice": {"results": [google(SAID, v1_tagged), google(SAID, v1_tagged, "")]},
     "google v1, growing": {"results": [google(TURNS[0], v1_tagged), google(SAID, v1_tagged, "Hello.")]},
     "google v1, nanos": {"name": "1", "done": True, "response": {"results": [google(SAID, v1_nanos)]}},
     "google v1, channels": {"results": [google(TURNS[1], v1, channelTag=1), google(TURNS[0], v1, channelTag=2)]},
@@ -297,7 +298,7 @@ def test_silence_is_empty_and_a_failure_is_missing(tmp_path, document, text):
 
 
 def test_a_phrase_said_twice_is_not_taken_for_googles_repetition(tmp_path):
-    results = [google([("Yes", start, start + 1, 0)], v2) for start in (0, 2)]
+    results = [google([("Yes", 0, 1, 0)], v1), google([("Yes", 2, 3, 0)], v2)]
     assert load(write(tmp_path, "a.json", json.dumps({"results": results})), "hyp")["text"][0].as_py() == "Yes Yes"
 
 

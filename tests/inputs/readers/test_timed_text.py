@@ -38,7 +38,7 @@ def test_subtitles_give_only_what_was_said(tmp_path, name, text):
 
 
 def test_cues_keep_their_voices(tmp_path):
-    text = vtt((0, 2, "<v.loud Ann Lee>Hi\nthere</v>\n<v Bob>Yes?"), (2, 3, "[SPEAKER_01]: No."), (3, 4, "Oh."))
+    text = vtt((0, 2, "<v.loud Ann Lee>Hi\nthere</v>\n<v Bob>Yes?"), (2, 3, "[SPEAKER_01]: No."), (3, 4, "<v >Oh."))
     assert spoken(load(write(tmp_path, "a.vtt", text))["cues"][0]) == [
         ("Hi there", 0, 2, "Ann Lee"),
         ("Yes?", 0, 2, "Bob"),

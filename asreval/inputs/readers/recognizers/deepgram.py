@@ -30,13 +30,9 @@ def _phrases(record: Record) -> Iterator[Phrase]:
 
 def _phrase(channel: Record, index: int) -> Phrase:
     alternative = best(channel["alternatives"])
-    words = [
-        Word(
-            item.get("punctuated_word") or item["word"],
-            seconds(item["start"]),
-            seconds(item["end"]),
-            item.get("speaker"),
-        )
-        for item in alternative.get("words") or []
-    ]
-    return Phrase(words, alternative.get("transcript"), index)
+    return Phrase(list(map(_word, alternative.get("words") or [])), alternative.get("transcript"), index)
+
+
+def _word(item: Record) -> Word:
+    text = item.get("punctuated_word") or item["word"]
+    return Word(text, seconds(item["start"]), seconds(item["end"]), item.get("speaker"))

@@ -8,25 +8,22 @@ from asreval.inputs.readers.records import Record, is_objects
 from asreval.inputs.readers.source import split_name
 
 NAME = "Google Speech-to-Text"
-KEYS = {"results", "response", "totalbilledtime", "speecheventtype"}
+_RESPONSE_KEYS = {"totalbilledtime", "speecheventtype"}
+KEYS = {"results", "response", *_RESPONSE_KEYS}
 _RESULT_KEYS = {"alternatives", "resultendtime", "resultendoffset"}
-_FILE_KEYS = {"transcript", "inlineresult", "cloudstorageresult"}
+_FILE_KEYS = {"transcript", "inlineresult", "cloudstorageresult", "error", "uri"}
 
 
 def matches(record: Record) -> bool:
     response = _response(record)
     results = response.get("results")
     if isinstance(results, dict):
-        return any(_has_any(file, _FILE_KEYS) and "/" in uri for uri, file in results.items()) or (
-            "done" in record and bool(results)
-        )
+        return any(_has_any(file, _FILE_KEYS) and ("/" in uri or "done" in record) for uri, file in results.items())
     if results and is_objects(results):
         return any(_has_any(result, _RESULT_KEYS) for result in results)
     # Silence has no results at all.
     is_empty = results == [] and response.keys().isdisjoint(("text", "words", "hyp"))
-    return (
-        is_empty or "speech" in str(response.get("@type")) or _has_any(response, {"totalbilledtime", "speecheventtype"})
-    )
+    return is_empty or "speech" in str(response.get("@type")) or _has_any(response, _RESPONSE_KEYS)
 
 
 def parse(records: list[Record]) -> list[Record]:
@@ -83,9 +80,9 @@ def _starts_over(words: list[Word], earlier: list[Phrase]) -> bool:
     if not words or words[0].speaker is None:
         return False
     first = earlier[0].words[0] if earlier[0].words else Word("")
-    if first.speaker is None:
-        return True
-    return words[0][:3] == first[:3] and len(words) > len(earlier[0].words)
+    if first.end is not None and words[0].end is not None:
+        return (words[0].start, words[0].end) == (first.start, first.end)
+    return first.speaker is None or (words[0].text == first.text and len(words) > len(earlier[0].words))
 
 
 def _word(item: Record) -> Word:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 TIME = r"(?:\d+:)?\d\d?:\d\d[,.]\d{3}"
 
 _STAMP = rf"<({TIME})>"
-_VOICE = r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>|(</v>)|^\[(SPEAKER_\w+)\]:"  # the last is WhisperX's
+_VOICE = r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>|</v>|^\[(SPEAKER_\w+)\]:"  # the last is WhisperX's
 _RUBY_TEXT = re.compile(r"<r([tp])(?:[\s.][^<>]*)?>.*?(?:</r\1>|(?=</ruby>|<r[tp]\b)|\Z)", re.IGNORECASE | re.DOTALL)
 _MARKUP = re.compile(r"</?(?:[biuc]|v(?=>)|font|lang|ruby)(?:[\s.][^<>]*)?>|\{\\[^{}]*\}", re.IGNORECASE)
 _CHANGE = re.compile(f"{_STAMP}|{_VOICE}")
@@ -39,12 +39,11 @@ def cue_parts(cue: Cue) -> Iterator[CuePart]:
     """A cue's text, cut where its voice changes, and between words where a time stands."""
     first, *rest = _CHANGE.split(_RUBY_TEXT.sub("", "\n".join(cue.lines)))
     parts = [CuePart(_plain(first), cue.start, cue.end, None)]
-    for stamp, voice, voice_end, speaker, marked in zip(*[iter(rest)] * 5, strict=True):
+    for stamp, voice, speaker, marked in zip(*[iter(rest)] * 4, strict=True):
         last, text = parts[-1], _plain(marked)
         if not stamp:
-            parts.append(
-                last._replace(text=text, voice=None if voice_end else " ".join(_plain(voice or speaker).split()))
-            )
+            name = " ".join(_plain(voice or speaker or "").split())
+            parts.append(last._replace(text=text, voice=name or None))
         elif text[:1].strip() and last.text[-1:].strip():  # inside a word
             parts[-1] = last._replace(text=last.text + text)
         else:

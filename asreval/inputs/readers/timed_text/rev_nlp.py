@@ -16,13 +16,12 @@ def read(files: list[InputFile], side: Side, options: ReadOptions) -> Iterator[p
     for file in files:
         words = _words(file, options)
         try:
-            lists = word_lists([[word] for word in words.values()])
+            lists = word_lists([[word] for word in words.values()])  # a row each, so that a fault has its line
         except WordError as error:
             raise line_error(file, list(words)[error.row], error) from None
         text = " ".join(str(word[0]) for word in words.values())
-        yield table_by_stem(
-            [file], text=pa.array([text]), words=pa.ListArray.from_arrays([0, len(words)], lists.flatten())
-        )
+        one_list = pa.ListArray.from_arrays([0, len(words)], lists.flatten())
+        yield table_by_stem([file], text=pa.array([text]), words=one_list)
 
 
 def _words(file: InputFile, options: ReadOptions) -> dict[int, tuple[str | None, ...]]:
@@ -31,11 +30,11 @@ def _words(file: InputFile, options: ReadOptions) -> dict[int, tuple[str | None,
     rows = {number: [cell.strip() for cell in line.split("|")] for number, line in lines if line.strip()}
     first = min(rows, default=1)
     header = rows.pop(first, [])
-    if "token" not in header:
+    if header[:1] != ["token"]:
         raise line_error(file, first, "the header must name the columns, as in token|speaker|ts|endTs|punctuation")
     words = {}
     for number, cells in rows.items():
-        if not header.index("token") < len(cells) <= len(header) or len(cells) < 2 <= len(header):
+        if not min(2, len(header)) <= len(cells) <= len(header):
             raise line_error(file, number, f"the header has {len(header)} cells and this row has {len(cells)}")
         row = dict(zip(header, cells, strict=False))
         text = row.get("prepunctuation", "") + row["token"] + row.get("punctuation", "")
