@@ -12,7 +12,9 @@ import pyarrow.compute as pc
 from asreval.text import rule_data
 from asreval.text.languages.codes import UNKNOWN, language_code
 
-_ENOUGH_TO_IDENTIFY = 4  # words
+_ENOUGH_TO_IDENTIFY = 3  # words
+_SPEECH_IN_A_LETTER = {"han": 1, "kana": 1, "latin": 0.2, "other": 0.5}  # roughly, in tokens
+_OTHER_SCRIPT_SHARE = 0.25
 _PINYIN_SYLLABLE = "(?:[zcs]h|[b-df-hj-np-tw-z])?(?:[iu]?(?:a[io]?|ei?|ou?)|[iuü]|iu|ui|üe)(?:ng?|r)?"
 _TONE_MARKS = dict.fromkeys((0x304, 0x301, 0x30C, 0x300))
 
@@ -20,6 +22,8 @@ _TONE_MARKS = dict.fromkeys((0x304, 0x301, 0x30C, 0x300))
 class _Lists(NamedTuple):
     english: frozenset[str]
     borrowed: frozenset[str]
+    fillers: frozenset[str]
+    particles: frozenset[str]
     telling: dict[str, frozenset[str]]
     shared: dict[str, frozenset[str]]
 
@@ -30,7 +34,8 @@ def _lists() -> _Lists:
     telling, shared = (
         {code: frozenset(words.split()) for code, words in data[table].items()} for table in ("telling", "shared")
     )
-    return _Lists(frozenset(data["english"].split()), frozenset(data["borrowed"].split()), telling, shared)
+    english, borrowed, fillers, particles = (frozenset(data[name].split()) for name in _Lists._fields[:4])
+    return _Lists(english, borrowed, fillers, particles | fillers, telling, shared)
 
 
 @cache
@@ -62,15 +67,15 @@ def language_of(text: str) -> str:
     if text.isascii():
         return _latin_language(words)
     scripts = Counter(map(_script, "".join(words)))
-    # A word counts as much as a Han character does, whatever its length.
-    other = scripts["kana"] + scripts["other"] / 2
-    if other and 3 * other >= scripts["han"] + scripts["latin"] / 5:
+    han, kana, latin, other = (scripts[script] * weight for script, weight in _SPEECH_IN_A_LETTER.items())
+    if kana + other >= _OTHER_SCRIPT_SHARE * (han + kana + latin + other) > 0:
         return _language_by_script(text, scripts)
-    return UNKNOWN if 5 * scripts["han"] > scripts["latin"] / 5 else _latin_language(words)
+    return UNKNOWN if han else _latin_language(words)
 
 
 @lru_cache(maxsize=20_000)
 def _script(letter: str) -> str:
+    """Signs that Unicode calls letters, such as µ and ℓ, count as Latin."""
     name = unicodedata.name(letter, "").removeprefix("FULLWIDTH ").removeprefix("HALFWIDTH ")
     if name.startswith(("HIRAGANA", "KATAKANA")):
         return "kana"
@@ -104,35 +109,40 @@ def _likeliest_language(script: str) -> str:
 
 
 def _latin_language(words: list[str]) -> str:
-    lists, lowered = _lists(), [word.lower() for word in words]
-    if _listed().isdisjoint(lowered) and all(map(str.isascii, words)):
+    """The identifier alone finds Irish in "go ahead", so words of the language must back it up."""
+    if all(word.isascii() and word.lower() not in _listed() for word in words):
         return UNKNOWN
-    opens_a_sentence = len(words) > 1 and not words[1].istitle()
-    common = [
-        word.lower()
-        for place, word in enumerate(words)
-        if not word.istitle() or (place == 0 and (opens_a_sentence or word.lower() in _listed()))
-    ]
-    common = [word for word in common if word.removesuffix("'s") not in lists.borrowed]
-    accented = {word for word in common if not (word.isascii() or _is_pinyin(word))}
-    votes = Counter({code: len(telling.intersection(common)) for code, telling in lists.telling.items()})
-    voted, most = votes.most_common(1)[0]
-    text = " ".join(words)
-    signs = accented | lists.telling[voted].intersection(common)
-    may_be_backed = len(common) >= _ENOUGH_TO_IDENTIFY and not all(map(_is_pinyin, lowered))
-    if (signs or may_be_backed) and (sure := _identified(text)) != UNKNOWN:
-        is_backed = may_be_backed and not lists.shared.get(sure, frozenset()).isdisjoint(common)
-        if votes[sure] or accented or is_backed:
-            return sure
-    if not signs:
+    lists, ordinary = _lists(), _ordinary_words(words)
+    if all(map(_is_pinyin, ordinary)) and not any(ordinary & telling for telling in lists.telling.values()):
         return UNKNOWN
-    guessed = _identified(text, guess=True)
-    if len(signs) == 1:
-        # One short word may as well be an acronym, as MIT is.
-        is_enough = (len(min(signs)) > 3 or not min(signs).isascii()) and len(common) <= (3 if votes[guessed] else 2)
-    else:
-        is_enough = 4 * len(signs) >= len(common)
-    return UNKNOWN if not is_enough else guessed if votes[guessed] == most else voted
+    accented = {word for word in ordinary if not (word.isascii() or _is_pinyin(word))}
+
+    def telling(code: str) -> set[str]:
+        return ordinary & lists.telling.get(code, set())
+
+    def hints(code: str) -> int:
+        shared = ordinary & lists.shared.get(code, set())
+        return len(shared - lists.particles) + bool(shared & lists.particles)
+
+    text = " ".join(word for word in words if word.lower() not in lists.fillers)
+    sure, guessed = _identified(text), _identified(text, guess=True)
+    code = max([guessed, *lists.telling], key=lambda code: 2 * len(telling(code)) + hints(code))
+    if sure != UNKNOWN and (accented or telling(sure) or (hints(sure) and len(ordinary) >= _ENOUGH_TO_IDENTIFY)):
+        return code
+    signs = accented | telling(code)
+    # In a short row the lists decide. One short word may as well be an acronym, as MIT is.
+    weight = sum(2 if len(sign) > 3 or not sign.isascii() else 1 for sign in signs) + hints(code)
+    needed = 2 + (code != guessed and not signs)
+    return code if weight >= max(needed, len(ordinary) * (0.5 if code == guessed else 0.7)) else UNKNOWN
+
+
+def _ordinary_words(words: list[str]) -> set[str]:
+    """In lower case, less names and loanwords."""
+    opens_a_sentence = words[0].lower() in _listed() or not words[min(1, len(words) - 1)].istitle()
+    lowered = {
+        word.lower() for place, word in enumerate(words) if not word.istitle() or (not place and opens_a_sentence)
+    }
+    return {word for word in lowered if word.removesuffix("'s") not in _lists().borrowed}
 
 
 def _is_pinyin(word: str) -> bool:

@@ -18,6 +18,7 @@ from asreval.text.profiles import Profile
 
 _SHORTEST_PART = 3  # letters, of a compound
 _DRAWN_OUT = re.compile(r"(.)\1\1")
+_OPENING = re.compile(r"^(?:\w+|\W)")  # the M of M€, the € of €/kg
 _PUNCTUATION = ".,;:!?()[]{}\"'«»„“”…¿¡。、،؟।"
 
 
@@ -65,9 +66,9 @@ class Generic(Language):
         return self.fold_case(written) in self._rules.short_forms
 
     def symbol(self, symbol: str, place: SymbolPlace) -> Form | None:
-        """A sign is a token, and may be said by its name. The sign of a range is silent by default."""
+        """A sign is a token, and may be said by its name. That of a range is silent by default, as is the ° of n°."""
         vocabulary, names = self._usual.vocabulary, self._rules.signs.get(symbol, [])
-        if symbol == "~":
+        if symbol == "~" or (symbol, place) == ("°", "after_letter"):
             return Form((), others=tuple(map(self._writing.phrase, names)))
         if unicodedata.category(symbol) != "Sc" and symbol not in common()["signs"]:
             return None
@@ -111,8 +112,8 @@ class Generic(Language):
         return frozenset(map(self.fold_case, pieces))
 
     def is_number_context(self, piece: str) -> bool:
-        first = piece.strip(_PUNCTUATION).partition("/")[0].removesuffix(".")
-        return piece in self._context or first in self._context
+        bare = piece.strip(_PUNCTUATION)
+        return not self._context.isdisjoint([piece, bare, *_OPENING.findall(bare)])
 
     def is_link(self, word: str) -> bool:
         return word in ("-", "–", "~")

@@ -146,7 +146,7 @@ def _with_ending(text: str, digits: str, ending: re.Match[str], words: Wording) 
         return None
     written = f"-{letters}" if mark in ("-", ":") else letters
     if words.ending_in(int(digits), written):
-        return Joined(Ordinal(digits), Name(written))
+        return AnyOf((Joined(Ordinal(digits), Name(written)), Name(digits + letters)))
     return Name(digits + letters) if mark in ("'", ":") else None
 
 

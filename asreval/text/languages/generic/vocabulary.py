@@ -15,6 +15,8 @@ from asreval.text.languages.generic.rules import common, rules_for
 from asreval.text.languages.generic.terms import Terms
 from asreval.text.languages.generic.writing import Writing
 
+_FEW_COUNTRIES = 3
+
 
 class Month(NamedTuple):
     number: int
@@ -97,10 +99,10 @@ class Vocabulary:
         )
 
     def _currency_names(self, code: str, plural: str = "other", in_full: bool = False) -> list[str]:
-        """Dollars, then US dollars. With `in_full` it is the other way round, if several countries have that name."""
+        """Dollars, then US dollars. With `in_full` it is the other way round, if many countries have that name."""
         full = self._full_names(code, plural)
         short = [*self._rules.currencies.get(code, []), *map(self._head_word, full)]
-        is_shared = any(len(self._countries[name]) > 1 for name in short)
+        is_shared = any(len(self._countries[name]) > _FEW_COUNTRIES for name in short)
         return list(dict.fromkeys(full + short if in_full and is_shared else short + full))
 
     def _full_names(self, code: str, plural: str = "other") -> list[str]:
