@@ -21,7 +21,8 @@ WITH_A_FILE = sorted(
     {file.name[:-5] for file in files("asreval.text.languages.generic").joinpath("data").iterdir()} - {"common"}
 )
 IN_CLDR = [name for name in RbnfEngine.get_supported_languages() if language_code(name) not in ("en", "zh", "yue")]
-SHAPES = "7; -3,5; 0.25; 1.234,50 €; $5; 12 %; 5 km/h; 3 mg/l; 2 1/2; ¾; 1/0; 14:05:09; 0:00; 3.5.2021; 2.; 1999; 007; 5-7; A4; 4x"
+SHAPES = "7; -3,5; 0.25; 1.234,50 €; $5; 12 %; 5 km/h; 3 mg/l; "
+SHAPES += "2 1/2; ¾; 1/0; 14:05:09; 0:00; 3.5.2021; 2.; 1999; 007; 5-7; A4; 4x"
 
 
 @pytest.mark.parametrize(("lang", "ref", "hyp", "errors"), CASES)

@@ -19,10 +19,7 @@ from asreval.text.languages.detection.rows import language_of, may_be_foreign
 from asreval.text.profiles import Profile
 
 _STRAY_SHARE = 0.01  # beyond one row, so many may be quotations in an English or Chinese corpus
-_STEPS_OF_A_LANGUAGE = frozenset(
-    {"script", "capital_numerals", "numbers", "spelling", "contractions", "fillers", "answer_fillers", "lemmas"}
-    | {"splitting", "erhua", "whisper"}
-)
+_STEPS_OF_NO_LANGUAGE = frozenset({"case", "width", "tags", "marks", "punctuation"})
 
 
 def seen_languages(refs: pa.Array, profile: Profile) -> pa.Array:
@@ -74,7 +71,7 @@ def require_language(refs: pa.Array | list[str], profile: Profile) -> None:
 
 
 def _has_language_rules(profile: Profile) -> bool:
-    return not _STEPS_OF_A_LANGUAGE.isdisjoint(profile.steps)
+    return not profile.steps <= _STEPS_OF_NO_LANGUAGE
 
 
 def _needs_the_very_language(character: str) -> bool:

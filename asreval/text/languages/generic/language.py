@@ -119,6 +119,9 @@ class Generic(Language):
         return word in ("-", "–", "~")
 
     def is_numeral(self, token: str) -> bool:
+        return token in self._usual.numerals.words
+
+    def is_part_of_numbers(self, token: str) -> bool:
         return token in self._usual.numerals.pieces("cardinal")
 
     def number_words(self) -> Set[str]:

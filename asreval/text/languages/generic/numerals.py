@@ -16,8 +16,10 @@ from asreval.text.languages.generic.writing import JOINT, Writing
 
 LONGEST_CARDINAL = 17  # digits
 _MOST_SPELLINGS = 300  # of one number; variants multiply
-_REMEMBERED = 20_000
+_REMEMBERED = 4096  # numbers
+_REMEMBERED_PARTS = 30_000
 _SAMPLES = (*range(101), *range(200, 1000, 100), *(times * 10**power for power in range(3, 13) for times in (1, 2, 5)))
+_LETTER_OR_BREAK = re.compile(r"[^\W\d]|[\s\xad\u200b-\u200d,'’-]")
 _AROUND_SEVEN = {"-": ("-7", "(.+){0}"), ".": ("7.7", "{0}(.+){0}")}
 
 Purpose = Literal["cardinal", "ordinal", "year"]
@@ -42,12 +44,15 @@ class Numerals:
         wants_more = self._rules.num2words and not self._usual_only
         if purpose != "year" and isinstance(number, int) and (wants_more or not spelled):
             spelled.append(_num2words(number, self._tag, purpose))
-        plain = [self._writing.plain(text) for text in dict.fromkeys(spelled) if _is_words(text)]
+        plain = self._plain(spelled)
         if self._usual_only:
             return tuple(plain)
         if isinstance(number, int) and (100 <= number < 200 or 1000 <= number < 2000):
             plain += self._without_leading_one(plain)
         return varied(plain, self._rules.variants)
+
+    def _plain(self, spelled: list[str]) -> list[str]:
+        return [self._writing.plain(text) for text in dict.fromkeys(spelled) if _is_words(text)]
 
     def _find_rule_sets(self, purpose: Purpose) -> list[tuple["_Engine", str]]:
         found = [
@@ -79,16 +84,20 @@ class Numerals:
         splits = (self._writing.pieces, self._writing.tokens)
         return frozenset(piece for spelling in spellings for split in splits for piece in split(spelling))
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those that are numerals by themselves. An "and" never stands at either end of one."""
+        phrases = [self._writing.tokens(spelling) for number in _SAMPLES for spelling in self.spell(number)]
+        return frozenset(token for phrase in phrases for token in phrase[:1] + phrase[-1:])
+
     def _find_sign(self, symbol: str) -> tuple[str, ...]:
         """The words for a minus or a point. The libraries have no table of them, so they are cut out of a number."""
         if symbol not in _AROUND_SEVEN:
             return ()
         number, shape = _AROUND_SEVEN[symbol]
         spellings = list(self.spell(number))
-        if not (self._usual_only and self._engines) and _is_words(
-            text := _num2words(float(number), self._tag, "cardinal")
-        ):
-            spellings.append(self._writing.plain(text))
+        if not (self._usual_only and self._engines):
+            spellings += self._plain([_num2words(float(number), self._tag, "cardinal")])
         patterns = [shape.format(re.escape(seven)) for seven in self.spell(7)]
         matches = (re.fullmatch(pattern, spelling) for spelling in spellings for pattern in patterns)
         return tuple(dict.fromkeys(word for match in matches if match and (word := match[1].strip(f" {JOINT}"))))
@@ -107,11 +116,8 @@ def varied(spellings: Iterable[str], variants: Sequence[tuple[str, str]]) -> tup
     found = dict.fromkeys(spellings)
     for pattern, replacement in variants:
         if len(found) < _MOST_SPELLINGS:
-            found |= dict.fromkeys([_compiled(pattern).sub(replacement, spelling) for spelling in found])
+            found |= dict.fromkeys([re.sub(pattern, replacement, spelling) for spelling in found])
     return tuple(found)
-
-
-_compiled = cache(re.compile)
 
 
 class _Engine(RbnfEngine):
@@ -120,7 +126,7 @@ class _Engine(RbnfEngine):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.rulesets = RbnfEngine.for_language(name).rulesets
-        self.spelled = lru_cache(_REMEMBERED)(self._spelled)
+        self.spelled = lru_cache(_REMEMBERED_PARTS)(self._spelled)
 
     def _spelled(self, number: Any, rule_set: str) -> str:
         return "".join(super().iter_format_number(number, rule_set))
@@ -168,5 +174,5 @@ def _num2words(number: float, tag: str, purpose: Purpose) -> str:
 
 def _is_words(text: str) -> bool:
     """Rules fall back on digits and signs where they run out of words."""
-    others = _compiled(r"[^\W\d]|[\s\xad\u200b-\u200d,'’-]").sub("", text)
+    others = _LETTER_OR_BREAK.sub("", text)
     return bool(text) and all(unicodedata.category(character)[0] == "M" for character in others)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from babel import Locale, localedata
@@ -23,7 +23,7 @@ class Month(NamedTuple):
     is_abbreviated: bool
 
 
-@cache
+@lru_cache(maxsize=128)
 def vocabulary_for(tag: str) -> "Vocabulary":
     return Vocabulary(tag)
 

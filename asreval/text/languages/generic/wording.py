@@ -1,7 +1,7 @@
 """A language's words for numerals and signs, as patterns. The readings of amounts and times are built from these."""
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from asreval.text.characters import without_accents
 from asreval.text.languages.generic.numerals import LONGEST_CARDINAL, Numerals, Purpose, varied
@@ -14,7 +14,7 @@ _YEARS = range(1000, 2100)
 _REMEMBERED = 4096
 
 
-@cache
+@lru_cache(maxsize=256)
 def wording_for(tag: str, usual_only: bool = False) -> "Wording":
     """With `usual_only`, patterns hold little more than the default reading, and are far cheaper to build."""
     return Wording(tag, usual_only)

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 
-from asreval.text.characters import CharacterMap, half_width, stands_alone
+from asreval.text.characters import CharacterMap, half_width, is_invisible, stands_alone
 from asreval.text.languages.generic.rules import Rules, common
 
 JOINT = "·"  # between the pieces of a numeral that is written as one word
-_BREAKS = re.compile(r"[\s\u200b,.()-]+")
-_AS_IN_A_TRANSCRIPT = CharacterMap(lambda character: JOINT if character == "\xad" else half_width(character))
+_BREAKS = re.compile(r"(?:[\s\u200b,.()-]|'\B)+")
+_AS_IN_A_TRANSCRIPT = CharacterMap(lambda c: JOINT if c == "\xad" else "" if is_invisible(c) else half_width(c))
 
 Phrase = tuple[str, ...]
 
