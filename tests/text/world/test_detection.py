@@ -20,6 +20,7 @@ FOREIGN = {
     "er kommt um acht": "de",
     "tôi bán cá": "vi",
     "año": "es",
+    "Guten Morgen": "de",
     "機械を買った": "ja",
     "у меня 5 книг": "ru",
     "C’est très bien": "fr",
@@ -33,6 +34,7 @@ FOREIGN = {
 OURS = [
     *("", "um yeah okay", "er um uh", "I see.", "come on", "MIT", "a b c", "lorem ipsum dolor sit amet"),
     *("café", "crème brûlée", "José García", "play beyoncé songs", "los angeles", "van der waals forces"),
+    *("Neuf-Brisach has", "Cinque Terre", "buenos aires"),
     *("she said guten morgen und danke", "α β γ", "5 μm", "x² ½"),
     *("ni hao wo shi xue sheng", "wǒ shì xué shēng", "xièxiè", "奈雪の茶", "我喜欢 café", "今天天气很好"),
 ]

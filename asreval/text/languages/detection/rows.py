@@ -138,7 +138,7 @@ def _latin_language(words: list[str]) -> str:
 
 def _ordinary_words(words: list[str]) -> set[str]:
     """In lower case, less names and loanwords."""
-    opens_a_sentence = words[0].lower() in _listed() or not words[min(1, len(words) - 1)].istitle()
+    opens_a_sentence = _listed().issuperset(map(str.lower, words[:2])) or not words[:2][-1].istitle()
     lowered = {
         word.lower() for place, word in enumerate(words) if not word.istitle() or (not place and opens_a_sentence)
     }
