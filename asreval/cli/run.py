@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from asreval.cli.arguments import GATE_FAILED, add_settings, settings_from
 from asreval.run.pipeline import run
 from asreval.support.storage import without_credentials
-from asreval.views.verdict import verdict_ending
 
 GROUPS = {
     "what to score": "manifests ref hyp metadata dataset",
@@ -28,8 +27,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> int:
     settings = settings_from(arguments)
     results = run(settings)
-    if results.verdict and (ending := verdict_ending(results.verdict)):
-        print(ending, end="\n\n")
+    if results.verdict:
+        from asreval.views.verdict import verdict_ending
+
+        if ending := verdict_ending(results.verdict):
+            print(ending, end="\n\n")
     print(repr(results))
     if settings.out:
         print(f"Wrote {results.run_id} to {without_credentials(settings.out)}", file=sys.stderr)

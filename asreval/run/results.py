@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from asreval.engines.frames import Frame
-from asreval.gate.verdict import Verdict
 from asreval.tables.schemas import ROW_TABLES, SCHEMAS
 from asreval.tables.store import Run
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from asreval.gate.verdict import Verdict
 
 
 class Results:
@@ -27,7 +28,7 @@ class Results:
         frames: dict[str, Frame],
         stored: Run | None,
         spark: Any,
-        verdict: Verdict | None,
+        verdict: "Verdict | None",
     ) -> None:
         self.run_id = run_id
         self.verdict = verdict  # of `baseline`, if one was named
