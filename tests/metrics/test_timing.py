@@ -194,3 +194,15 @@ def test_times_never_change_the_text_figures(corpora):
     timed, plain = (asreval.evaluate(path, ignore_times=ignore).table("summary") for ignore in (False, True))
     counts = ["wer", "cer", "hits", "substitutions", "deletions", "insertions"]
     assert timed.select(counts) == plain.select(counts)
+
+
+def timed(*times):
+    return [{"word": word, "start": start, "end": end} for word, (start, end) in zip(["go", "on"], times, strict=True)]
+
+
+def test_a_system_with_no_times_gets_a_note_and_no_zero():
+    results = asreval.evaluate([{"ref_words": timed((0, 1), (1, 2)), "hyp": "go on"}])
+    assert results.table("summary").select(["wer", "on_time_f1", "mean_iou"]).to_pylist() == [
+        {"wer": 0, "on_time_f1": None, "mean_iou": None}
+    ]
+    assert results.timing["f1"].isna().all() and "no word of default has one" in repr(results)
