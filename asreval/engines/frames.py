@@ -10,7 +10,6 @@ from asreval.inputs.roles import ColumnPath
 from asreval.support.storage import InputFile, Location
 
 ROW_NUMBER = "_asreval_row"  # counts from 1 in a numbered file
-KEY_BYTES = 64  # of a row's keys, about
 SHOWN_KEYS = 5
 WORKER_KILLED = "a Python worker was killed, most likely because memory ran out"
 _UNMERGED_ROWS = 500_000

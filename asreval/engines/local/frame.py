@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.engines.frames import (
-    KEY_BYTES,
     SHOWN_KEYS,
     BatchFunction,
     Join,
@@ -27,7 +26,7 @@ from asreval.engines.local.spill import Buckets, bucket_count, kept, spooled
 from asreval.support import parquet
 from asreval.support.arrays import in_order, strings
 
-_MOST_BUCKETS = 512  # each is gathered from every file
+_KEY_BYTES = 64  # of a row's keys, about
 _BROADCAST_BYTES = 2_000_000
 
 
@@ -125,7 +124,7 @@ class LocalFrame:
 
     def bad_keys(self, keys: Sequence[str]) -> list[dict[str, Any]]:
         parts = self.select(keep(*keys)).parts
-        size = sum(part.size if part.rows is None else part.rows * KEY_BYTES for part in parts.members)
+        size = sum(part.size if part.rows is None else part.rows * _KEY_BYTES for part in parts.members)
         bad = _by_keys(operations.first_bad_keys, [parts], keys, size)
         return in_order(bad if isinstance(bad, pa.Table) else kept(bad).collect(), *keys)[:SHOWN_KEYS].to_pylist()
 
@@ -161,7 +160,7 @@ def _by_keys(
     """Apply an operation that needs all of a key's rows, from each side: at once if `size` is small, or by bucket."""
     if size <= spill.HELD_BYTES:
         return operation(*(side.collect() for side in sides))
-    count = min(bucket_count(size), _MOST_BUCKETS)
+    count = bucket_count(size)
     dealt = [Buckets(side, keys, count) for side in sides]
 
     def load(bucket: int) -> pa.Table:

@@ -16,6 +16,7 @@ from asreval.support.errors import AsrevalError
 
 HELD_BYTES = 64_000_000  # more than this is kept on disk
 _BUCKET_BYTES = 24_000_000
+_MOST_BUCKETS = 512  # each is gathered from every file
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def kept(parts: Parts) -> Parts:
 
 
 def bucket_count(size: int) -> int:
-    return size // _BUCKET_BYTES + 1
+    return min(size // _BUCKET_BYTES + 1, _MOST_BUCKETS)
 
 
 class Buckets:

@@ -16,7 +16,6 @@ from asreval.engines.frames import (
     SplitFunction,
     empty_table,
     stored_files,
-    string_columns,
     summed,
     with_sums_merged,
 )
@@ -25,16 +24,16 @@ from asreval.engines.local.parts import parquet_parts
 from asreval.engines.row_files import WRITTEN, accept, with_rows_written
 from asreval.engines.spark import hadoop
 from asreval.engines.spark.arrow import CELLS, as_portable, cells_of, spark_schema, unpack
-from asreval.engines.spark.frame import PackedFrame, SparkFrame
+from asreval.engines.spark.frame import SparkFrame
 from asreval.engines.spark.jobs import watching_jobs
 from asreval.engines.spark.mounted import MountedFrame
 from asreval.engines.spark.parquet import Footers, read_with_spark, spark_can_read, spark_path, spark_uri, strict_reader
 from asreval.engines.spark.session import BatchLimits, context_of
+from asreval.engines.spark.tasks import unpacked
 from asreval.support import parquet, storage
 from asreval.support.garbage import collector_paused
 from asreval.support.storage import InputFile, Location
 
-_UNPACKED_RATIO = 4  # of sums, about
 _DRIVER_BYTES = 8_000_000  # a table of sums that packs into less than this is finished on the driver
 # Cells are large and compressed already. Spark holds a whole row group of them, and would look at its size too late.
 _CELL_FILES = {"compression": "none", "parquet.block.size": "16000000", "parquet.page.size.row.check.min": "1"}
@@ -77,7 +76,8 @@ class SparkEngine:
         self.batch_limits.fit(table.nbytes / max(len(table), 1))
         table = as_portable(table)
         cells = [tuple(cell.values()) for cell in cells_of(table).to_pylist()]
-        return PackedFrame(self.session.createDataFrame(cells, spark_schema(CELLS)), table.schema, rows=len(table))
+        rows = unpacked(self.session.createDataFrame(cells, spark_schema(CELLS)), table.schema)
+        return SparkFrame(rows, is_spread=True, counter=table.__len__)
 
     def split(
         self, frame: SparkFrame, function: SplitFunction, outputs: Outputs, folder: Location | None
@@ -98,13 +98,12 @@ class SparkEngine:
                 small[row.label].append(unpack(row.cell))
 
             def rows_of(name: str, schema: pa.Schema) -> SparkFrame:
-                return PackedFrame(cells.where(cells.label == name), schema)
+                return SparkFrame(unpacked(cells.where(cells.label == name), schema), is_spread=True)
 
             def sums_of(name: str, schema: pa.Schema) -> Frame:
                 if name in small:
                     return LocalFrame(summed([empty_table(schema), *small[name]]))
-                size = _UNPACKED_RATIO * sizes.get(name, 0)
-                return rows_of(name, schema).by_keys(lambda table: summed([table]), string_columns(schema), size)
+                return rows_of(name, schema).summed()
 
             def written(name: str, schema: pa.Schema, place: Location) -> SparkFrame:
                 if name in sizes:

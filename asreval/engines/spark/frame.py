@@ -1,7 +1,8 @@
 """A Spark DataFrame as a frame, with only the API that Spark 3.5 and Spark Connect both have."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import or_
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +10,6 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as sql
 
 from asreval.engines.frames import (
-    KEY_BYTES,
     ROW_NUMBER,
     SHOWN_KEYS,
     BatchFunction,
@@ -20,15 +20,13 @@ from asreval.engines.frames import (
     string_columns,
 )
 from asreval.engines.groups import whole_groups
-from asreval.engines.local import operations
+from asreval.engines.local.operations import stacked
 from asreval.engines.local.parts import gathered
-from asreval.engines.local.spill import bucket_count
 from asreval.engines.spark.arrow import CELLS, arrow_schema, as_portable, cells_of, unpack
 from asreval.engines.spark.columns import selected
 from asreval.engines.spark.errors import clear_errors
 from asreval.engines.spark.session import cores_of
 from asreval.engines.spark.tasks import TaskFunction, in_tasks
-from asreval.support.arrays import in_order
 
 _PARTITION_ROWS = 200_000
 _DEALT_ROWS = 20_000  # hashes spread more rows than this evenly
@@ -116,27 +114,17 @@ class SparkFrame:
         rank = sql.row_number().over(Window.partitionBy(*keys).orderBy(sql.desc(by), *others))
         return SparkFrame(self.frame.withColumn("_rank", rank).where(sql.col("_rank") <= limit).drop("_rank"), True)
 
-    def by_keys(self, operation: Callable[[pa.Table], pa.Table], keys: Sequence[str], size: int) -> "SparkFrame":
-        """Apply an operation that needs all of a key's rows, of about `size` bytes in all, and keeps their columns.
-
-        Spark shuffles packed buckets. With its own groupBy for the keys and the confusions, a run takes a sixth longer.
-        """
-        count = bucket_count(size)
-
-        def deal(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
-            for batch in gathered(map(pa.table, batches)):
-                for bucket, rows in enumerate(operations.dealt(batch, keys, count)):
-                    yield cells_of(pa.table(rows), label=str(bucket))
-
-        def apply(tables: Iterable[pa.Table]) -> list[pa.Table]:
-            held = list(tables)
-            return [operation(operations.stacked(held))] if held else []
-
-        return PackedFrame(self.in_tasks(deal, CELLS).repartition(count, "label"), self.schema, apply)
-
     def bad_keys(self, keys: Sequence[str]) -> list[dict[str, Any]]:
-        bad = self.select(keep(*keys)).by_keys(operations.first_bad_keys, keys, self.count() * KEY_BYTES)
-        return in_order(bad.collect(), *keys)[:SHOWN_KEYS].to_pylist()
+        frame = self.select(keep(*keys)).frame
+        has_null = reduce(or_, (sql.col(key).isNull() for key in keys))
+        repeats = sql.col("count") > 1
+        # Hashes shuffle faster than keys, which are then looked at only if there is something to find.
+        hashes = frame.select(sql.when(~has_null, sql.xxhash64(*keys)).alias("hash"))
+        # Few repeat, so counting them before the shuffle as well would be wasted.
+        if not hashes.repartition("hash").groupBy("hash").count().where(repeats | sql.col("hash").isNull()).count():
+            return []
+        bad = frame.groupBy(*keys).count().where(repeats | has_null).select(*keys)
+        return [row.asDict() for row in bad.orderBy(*keys).limit(SHOWN_KEYS).collect()]
 
     def head(self, limit: int) -> pa.Table:
         return SparkFrame(self.frame.limit(limit)).collect()
@@ -144,7 +132,7 @@ class SparkFrame:
     @clear_errors()  # results are also collected after the run
     def collect(self) -> pa.Table:
         cells = self.in_tasks(lambda batches: (cells_of(as_portable(pa.table(batch))) for batch in batches), CELLS)
-        return operations.stacked([unpack(row.cell) for row in cells.collect()] or [empty_table(self.schema)])
+        return stacked([unpack(row.cell) for row in cells.collect()] or [empty_table(self.schema)])
 
 
 class PythonFrame(SparkFrame):
@@ -157,33 +145,6 @@ class PythonFrame(SparkFrame):
     @cached_property
     def frame(self) -> DataFrame:  # type: ignore[override]
         return self.in_tasks(lambda batches: map(pa.table, batches), self.schema)
-
-    def top(self, keys: Sequence[str], by: str, limit: int) -> SparkFrame:
-        """Only the largest of each batch go to the JVM."""
-        few = self.map(lambda batch: [operations.top(pa.table(batch), keys, by, limit)], self.schema)
-        return SparkFrame(few.frame).top(keys, by, limit)
-
-
-class PackedFrame(PythonFrame):
-    """The tables in a DataFrame of cells. `finish` is given all of a partition's."""
-
-    def __init__(
-        self,
-        cells: DataFrame,
-        schema: pa.Schema,
-        finish: Callable[[Iterable[pa.Table]], Iterable[pa.Table]] = iter,
-        rows: int | None = None,
-    ) -> None:
-        super().__init__(schema, rows)
-        self._cells, self._finish = cells, finish
-
-    def in_tasks(self, function: TaskFunction, schema: pa.Schema) -> DataFrame:
-        finish = self._finish
-
-        def unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            return gathered(finish(unpack(cell.as_py()) for batch in batches for cell in batch["cell"]))
-
-        return in_tasks(self._cells, lambda batches: function(unpacked(batches)), schema)
 
 
 class _MappedFrame(PythonFrame):

@@ -1,7 +1,7 @@
 """Files on a mounted path, which Python's workers read with the local engine's code.
 
-Their rows reach the scoring function without passing through the JVM, which saves over a tenth of a run. Arrow also
-reads types and file names that Spark does not.
+Their rows reach the scoring function without passing through the JVM. Spark's own reader adds about a seventh to
+a run's work, and lacks some types and file names.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

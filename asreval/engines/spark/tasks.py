@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from asreval.engines.spark.arrow import as_portable, spark_schema
+from asreval.engines.spark.arrow import as_portable, spark_schema, unpack
 
 TaskFunction = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.Table]]
 
@@ -21,3 +21,9 @@ def in_tasks(frame: DataFrame, function: TaskFunction, schema: pa.Schema) -> Dat
     # Spark would answer an equal plan from its cache, even after the files have changed.
     apply.__name__ = f"asreval_{os.urandom(6).hex()}"
     return frame.mapInArrow(apply, spark_schema(schema))
+
+
+def unpacked(cells: DataFrame, schema: pa.Schema) -> DataFrame:
+    return in_tasks(
+        cells, lambda batches: (unpack(cell.as_py()) for batch in batches for cell in batch["cell"]), schema
+    )
