@@ -1,7 +1,7 @@
 """Files on a mounted path, which Python's workers read with the local engine's code.
 
-Their rows reach the scoring function without passing through the JVM. Spark's own reader adds about a seventh to
-a run's work, and lacks some types and file names.
+Spark's own reader is about as quick, but it lacks some types and file names, and gives a row group to one task.
+It is left to the files that only the cluster's connectors can open.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
