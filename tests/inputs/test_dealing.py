@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 
 import meeteval
 import pytest
@@ -28,6 +29,23 @@ def timed(*words, id="m"):
 def test_a_perfect_transcript_of_overlap_is_right_however_it_is_cut(size):
     ref = [said for seed in range(5) for said in meeting(seed, recording=f"m{seed}")]
     assert errors(ref, cut_every(size, ref)) <= 0.005 * sum(len(said["words"].split()) for said in ref)
+
+
+@pytest.mark.parametrize("late", [-0.1, 0, 0.1])
+@pytest.mark.parametrize("pace", [0.5, 1.2], ids=["overlap", "in turn"])
+def test_the_same_cut_a_little_shifted_is_right_whatever_repeats(late, pace):
+    draw, ref = random.Random(0), []
+    for recording in range(40):
+        time, phrases = 1, draw.sample(["go", "go on", "on go", "go go on", "go on go on go"], draw.randint(1, 3))
+        for words in draw.choices(phrases, k=8):
+            length = len(words.split()) * draw.uniform(0.4, 1)
+            ref.append(segment("A", time, time + length, words, f"m{recording}"))
+            time += length * draw.uniform(pace, 1.5)
+    assert errors(ref, [said | {edge: said[edge] + late for edge in ("start_time", "end_time")} for said in ref]) == 0
+
+
+def test_times_that_are_all_zero_are_no_times():
+    assert errors(TWO, [said | {"start_time": 0, "end_time": 0} for said in TWO]) == 0
 
 
 def test_the_example_of_mingled_speakers():

@@ -51,11 +51,11 @@ class Anchors:
         self.ref, self.hyp = ref, hyp
         self.partner = np.full(len(ref.tokens), NOBODY)  # for each reference token, its hypothesis token
         self._ref_taken, self._hyp_taken = bytearray(len(ref.tokens)), bytearray(len(hyp.tokens))
-        contested = self._contested()
+        self._is_contested = self._contested()
         are_mingled = run_starts(hyp.span).mean() > 0.5  # most words have times of their own, and are sorted by them
-        is_clear = ~(contested & are_mingled)
+        is_clear = ~(self._is_contested & are_mingled)
         self._accept(*self._runs(_RUN, is_clear))
-        self._release_ends(contested)
+        self._release_ends()
         self._accept(*self._runs(1, is_clear & (self.partner == NOBODY)))
         for _ in range(_LAST_ROUNDS):
             self._accept(*self._runs(1, self.partner == NOBODY))
@@ -103,10 +103,10 @@ class Anchors:
         contested[one[clash]] = contested[other[clash]] = True
         return contested
 
-    def _release_ends(self, among: Array) -> None:
+    def _release_ends(self) -> None:
         """A run that breaks off inside its segment may have ended on another speaker's token."""
         breaks = np.append((np.diff(self.partner) != 1) & (np.diff(self.ref.segment) == 0), False)
-        released = among & (self.partner != NOBODY) & (breaks | np.roll(breaks, 1))
+        released = self._is_contested & (self.partner != NOBODY) & (breaks | np.roll(breaks, 1))
         np.frombuffer(self._hyp_taken, bool)[self.partner[released]] = False
         np.frombuffer(self._ref_taken, bool)[released] = False
         self.partner[released] = NOBODY
@@ -120,7 +120,11 @@ class Anchors:
         choices = np.minimum(np.bincount(said)[said[first]], np.bincount(heard)[heard[first]])
         support = self._support(said, heard, first)
         said, heard = said[first], heard[first]
-        order = np.lexsort((np.abs(self.hyp.time[heard] - expected[said]), choices, -support, -lengths))
+        time = self.hyp.time[heard]
+        is_outside = (time < self.ref.start[said]) | (time > self.ref.end[said])
+        # Where two speakers want a token, the one that has no other choice comes first.
+        choices = np.where(self._is_contested[said] & (lengths == 1), choices, 0)
+        order = np.lexsort((np.abs(time - expected[said]), choices, is_outside, -support, -lengths))
         return said[order], heard[order], lengths[order]
 
     def _candidates(self, size: int, among: Array, expected: Array) -> tuple[Array, Array]:
@@ -149,7 +153,7 @@ class Anchors:
             beside = np.clip(said + step, 0, len(segment) - 1)
             apart = (partners[:, beside] - heard) / step
             is_close = (partners[:, beside] != NOBODY) & (apart >= 1) & (apart <= _MOST_MINGLED)
-            support += (beside != said) & (segment[beside] == segment[said]) & is_close.any(axis=0)
+            support += (beside == said + step) & (segment[beside] == segment[said]) & is_close.any(axis=0)
         return support
 
     def _accept(self, said: Array, heard: Array, lengths: Array) -> None:

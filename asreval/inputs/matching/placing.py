@@ -40,7 +40,8 @@ def by_text(segments: Segments, words: Spoken, scorer: Scorer, language: str) ->
     """Hits and substitutions go where the normalized text puts them. Insertions go by their neighbours and times."""
     said = scorer.tokenize(segments.texts, np.full(len(segments.texts), language))
     heard = _tokenized(words, scorer, language)
-    if np.isnan(segments.start + segments.end).any() or np.isnan(words.middle).any():
+    # Some tools write 0 for every time that they lack.
+    if not (segments.start.min() < segments.end.max() and words.start.min() < words.end.max()):
         return _in_one_stream(segments, words, heard, scorer, language)
     first, last = (under[:-1] for under in heard.under_tokens)
     tokens = heard.tokenized.tokens[:-1]
