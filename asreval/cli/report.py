@@ -6,6 +6,7 @@ from asreval.support.errors import UsageError
 from asreval.support.storage import locate
 from asreval.tables.store import Run, open_run
 from asreval.views.against import Against
+from asreval.views.recorded import Recorded
 from asreval.views.terminal.summary import SUMMARY_TABLES, summary_text
 from asreval.views.terminal.text import printable
 from asreval.views.verdict import verdict_text
@@ -31,6 +32,8 @@ def main(arguments: Namespace) -> int:
         return 0
     if against:
         print(verdict_text(against.verdict(_WORST_LISTED)), end="\n\n")
+    elif recorded := Recorded.of(run):
+        print(*map(printable, recorded.lines), sep="\n", end="\n\n")
     print(summary_text({name: run.read(name) for name in SUMMARY_TABLES}, in_full=True))
     return 0
 

@@ -1,18 +1,19 @@
-"""A run set against an earlier one."""
+"""A run set against an earlier one. The gate is loaded only when it is asked for, since it brings an engine."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from asreval.gate.history import baseline_run, stored_verdicts
-from asreval.gate.nights import baseline_utterances, compare_runs
-from asreval.gate.rules import Gate
-from asreval.gate.verdict import Verdict
 from asreval.metrics.outputs import UTTERANCES
 from asreval.tables.store import Run
 from asreval.views.alignment import Line
+from asreval.views.recorded import Recorded
 from asreval.views.scans import Scan, is_one_of
+
+if TYPE_CHECKING:
+    from asreval.gate.verdict import Verdict
 
 
 @dataclass
@@ -23,16 +24,26 @@ class Against:
 
     @classmethod
     def of(cls, run: Run, wanted: str, systems: Sequence[str] = ()) -> "Against":
+        from asreval.gate.history import baseline_run
+
         return cls(run, baseline_run(run, wanted), systems)
 
-    def verdict(self, worst: int) -> Verdict:
-        """By the limits of the gate that last judged the run, if one did."""
-        judged = [record for record in stored_verdicts(self.run) if record["baseline_run"]]
-        gate = Gate.of_record(judged[-1]) if judged else Gate()
-        return compare_runs(self.run, self.baseline, gate, self.systems, worst=worst)
+    def verdict(self, worst: int) -> "Verdict":
+        """By the limits of the run's last gate, if that held it against another run. Nothing is recorded."""
+        from asreval.gate.nights import compare_runs
+        from asreval.gate.rules import Gate
+
+        recorded = Recorded.of(self.run)
+        gate = Gate.of_record(recorded.row) if recorded and recorded.row["baseline_run"] else Gate()
+        verdict = compare_runs(self.run, self.baseline, gate, self.systems, worst=worst)
+        if recorded and (recorded.is_accepted or not gate.is_set or recorded.passed != verdict.passed):
+            verdict.notes.append(recorded.lines[0])
+        return verdict
 
     def earlier(self, lines: Sequence[Line]) -> list[Line]:
         """What the baseline made of the same utterances, by this run's references and rules."""
+        from asreval.gate.nights import baseline_utterances
+
         rows = pa.Table.from_pylist([line.row for line in lines], UTTERANCES)
         stored = Scan(self.baseline).look_up(is_one_of("utt_id", rows["utt_id"].to_pylist()))
         before = baseline_utterances(self.run, self.baseline, rows, stored).to_pylist()

@@ -91,7 +91,7 @@ class Overview:
         if len(self.summary) == 2 and self.comparisons:
             return [self._against_baseline(self.comparisons[0])]
         counts = Counter(map(direction, self.comparisons))
-        outcomes = ", ".join(f"{counts[name]} {words}" for name, words in _OUTCOMES.items() if counts[name])
+        outcomes = ", ".join(f"{counts[name]:,} {words}" for name, words in _OUTCOMES.items() if counts[name])
         return [self._ranking(), *[f"Against {self.baseline}: {outcomes}."] * bool(outcomes)]
 
     def _only_system(self, row: Row) -> str:
@@ -102,13 +102,16 @@ class Overview:
         return f"{self.rate} {row['wer']:.2%}{spread}: {errors}."
 
     def _against_baseline(self, row: Row) -> str:
-        outcome = direction(row)
-        relation = "is not clearly different from" if outcome == UNCLEAR else f"is {outcome} than"
-        rates = "" if row["wer"] is None else f"{row['wer']:.2%} against {figure(row['baseline_wer'], '.2%')}, "
-        scope = (
-            "" if self.summary[0]["same_utterances"] else f" on the {counted(row['utterances'], 'utterance')} compared"
-        )
-        return f"{row['system']} {relation} {self.baseline}: {self.rate} {rates}{points(row['delta'])} points{scope}."
+        if row["delta"] is None:
+            return f"{row['system']} and {self.baseline} have no reference tokens to be compared on."
+        relation = f"is {direction(row)} than {self.baseline}"
+        if not row["delta"]:
+            relation = f"ties with {self.baseline}"
+        elif direction(row) == UNCLEAR:
+            relation = f"is {'behind' if row['delta'] > 0 else 'ahead of'} {self.baseline}, which may be chance"
+        rates = "" if row["wer"] is None else f"{row['wer']:.2%} against {row['baseline_wer']:.2%}, "
+        scope = f" on the {counted(row['utterances'], 'utterance')} compared" * (not self.summary[0]["same_utterances"])
+        return f"{row['system']} {relation}: {self.rate} {rates}{points(row['delta'])} points{scope}."
 
     def _ranking(self) -> str:
         if not self.summary[0]["same_utterances"]:

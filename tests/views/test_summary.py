@@ -35,7 +35,7 @@ def test_seven_real_systems_fit_one_screen(corpora):
         (
             {"a": "x x c d", "b": "x b c d"},
             ["--baseline", "a"],
-            "b is not clearly different from a: WER 25.00% against 50.00%, -25.00 points.",
+            "b is ahead of a, which may be chance: WER 25.00% against 50.00%, -25.00 points.",
         ),
     ],
 )
@@ -88,3 +88,13 @@ def test_measures_and_notes(folder):
 )
 def test_short_names_keep_what_differs(names, labels):
     assert list(short_names(names, 9).values()) == labels
+
+
+def test_a_report_opens_with_the_verdict_that_was_recorded(folder):
+    for day, hyp in enumerate(("a b", "a c"), 1):
+        folder.score([pair("a b", hyp)], "--run-id", f"night{day}", "--date", f"2026-01-0{day}")
+    asreval("compare", folder.out, "--max-regression", "0.01", status=3)
+    assert asreval("report", folder.out).startswith("This run failed its last gate, against night1.\n")
+    asreval("accept", folder.out)
+    assert "against night1. It was accepted since." in folder.report().read_text()
+    assert "It was accepted since." in asreval("report", folder.out, "--against", "previous")

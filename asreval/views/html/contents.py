@@ -16,6 +16,7 @@ from asreval.views.html.topics import Topics
 from asreval.views.html.trend import Trend, trend
 from asreval.views.measures import CHANGES, MEASURE_TABLES, measured
 from asreval.views.overview import Overview
+from asreval.views.recorded import Recorded
 from asreval.views.scans import Scan, is_one_of
 
 MOST_SYSTEMS = 100  # in the first section
@@ -30,6 +31,7 @@ class Timing(NamedTuple):
 @dataclass
 class Contents:
     change: Change | None
+    recorded: Recorded | None
     systems: Grid
     comparisons: Grid | None
     kinds: Grid
@@ -57,6 +59,7 @@ class Contents:
         topics.worst()
         return cls(
             change,
+            None if change else Recorded.of(run),
             figures.systems(overview, rows).without(*figures.EDITS),
             figures.comparisons(compared, overview.rate, overview.baseline) if compared else None,
             sections.kinds_of_error(rows, topics),
