@@ -86,7 +86,11 @@ def test_files_converted_files_and_data_frames_give_the_same_tables(tmp_path, re
 
 
 @pytest.mark.parametrize(
-    ("ref_format", "hyp_format", "held_in"), [(stm, ctm, 0), (seglst, seglst, 1), (untimed_seglst, stm, 2)]
+    ("ref_format", "hyp_format", "held_in"),
+    [
+        (seglst, seglst, 1),
+        *(pytest.param(*case, marks=pytest.mark.slow) for case in [(stm, ctm, 0), (untimed_seglst, stm, 2)]),
+    ],
 )
 def test_spark_gives_the_same_tables(spark, tmp_path, ref_format, hyp_format, held_in):
     sides = containers(tmp_path, ref_format, hyp_format, 0)

@@ -44,6 +44,12 @@ def test_the_same_cut_a_little_shifted_is_right_whatever_repeats(late, pace):
     assert errors(ref, [said | {edge: said[edge] + late for edge in ("start_time", "end_time")} for said in ref]) == 0
 
 
+@pytest.mark.parametrize("times", [(6, None), (None, None), (6, float("inf"))])
+def test_a_segment_that_lacks_a_time_keeps_its_place(times):
+    whole, lacking = ([*TWO, segment("A", *edges, "see you soon")] for edges in ((6, 8), times))
+    assert errors(whole, lacking) == errors(lacking, whole) == 0
+
+
 def test_times_that_are_all_zero_are_no_times():
     assert errors(TWO, [said | {"start_time": 0, "end_time": 0} for said in TWO]) == 0
 

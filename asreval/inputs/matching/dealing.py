@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from asreval.align.limits import require_within_limits
 from asreval.align.scorer import scorer_for
-from asreval.inputs.matching.neighbours import NOBODY
+from asreval.inputs.matching.neighbours import NOBODY, nearest_marked
 from asreval.inputs.matching.placing import Segments, by_clock, by_text
-from asreval.inputs.matching.spoken import Spoken, spoken_words
+from asreval.inputs.matching.spoken import Spoken, finite, spoken_words
 from asreval.inputs.segments import GROUP, is_ignored, recordings_of
 from asreval.inputs.transcripts import columns_of, table_of
 from asreval.metrics.rows import Rows
@@ -52,9 +52,9 @@ class Dealer:
         texts = filled(rows.transcripts("ref"))
         for side in (texts, rows.transcripts("hyp")):
             require_within_limits(side, lambda row: f"utterance {rows.label('utt_id')[row].as_py()!r}")
-        words = spoken_words(rows, rows.numbers("hyp_start"), rows.numbers("hyp_end"))
+        words = spoken_words(rows, _starts(rows, "hyp_", recording), rows.numbers("hyp_end"))
         order = _order(words, recording)
-        segments = Segments(texts, rows.numbers("start"), rows.numbers("end"), is_ignored(texts))
+        segments = Segments(texts, finite(rows.numbers("start")), finite(rows.numbers("end")), is_ignored(texts))
 
         owners, donors = words.row.copy(), np.where(is_ref, NOBODY, np.arange(rows.size))
         kept = ~segments.ignored
@@ -103,7 +103,7 @@ def with_spoken(schema: pa.Schema, batch: pa.RecordBatch) -> Iterator[pa.Table]:
     rows = Rows(batch)
     is_timed = ~np.isnan(rows.numbers("hyp_start") + rows.numbers("hyp_end"))
     start, end = (np.where(is_timed, rows.numbers(f"hyp_{edge}"), rows.numbers(edge)) for edge in ("start", "end"))
-    words = spoken_words(rows, start, end)
+    words = spoken_words(rows, finite(start), end)
     before_its_row = words.middle < (start - _RELATIVE_SLACK)[words.row]
     if (before_its_row & (words.middle <= (end - start + _RELATIVE_SLACK)[words.row])).sum() > len(words) / 2:
         raise AsrevalError(
@@ -119,8 +119,19 @@ def with_spoken(schema: pa.Schema, batch: pa.RecordBatch) -> Iterator[pa.Table]:
 def _in_order(batch: pa.RecordBatch, keys: tuple[str, ...] = GROUP) -> pa.RecordBatch:
     """Each recording's rows by time, then as they were written. Engines hand them over in any order."""
     rows = Rows(batch)
-    by_time = [rows.numbers(name) for name in ("hyp_position", "position", "hyp_start", "start")]
-    return batch.take(to_arrow(np.lexsort((ranks(rows.label("utt_id")), *by_time, recordings_of(rows, keys)))))
+    recording, places = recordings_of(rows, keys), (rows.numbers("hyp_position"), rows.numbers("position"))
+    as_written = np.lexsort((ranks(rows.label("utt_id")), *places, recording))
+    rows, recording = Rows(batch.take(to_arrow(as_written))), recording[as_written]
+    by_time = np.lexsort((_starts(rows, "hyp_", recording), _starts(rows, "", recording), recording))
+    return batch.take(to_arrow(as_written[by_time]))
+
+
+def _starts(rows: Rows, prefix: str, recording: Array) -> Array:
+    """Among segments with times, one without begins where the one before it ends."""
+    start, end = finite(rows.numbers(f"{prefix}start")), finite(rows.numbers(f"{prefix}end"))
+    lender = nearest_marked(~np.isnan(start), 2 * recording + rows.present("has_ref"))
+    lent = np.where(lender < np.arange(rows.size), np.fmax(start, end)[lender], start[lender])
+    return np.where(lender != NOBODY, lent, np.nan)
 
 
 def _order(words: Spoken, recording_of_row: Array) -> Array:

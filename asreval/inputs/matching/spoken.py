@@ -20,10 +20,11 @@ from asreval.support.arrays import (
     to_arrow,
     to_numpy,
 )
-from asreval.support.values import filled, valid_utf8
+from asreval.support.values import filled, is_true, valid_utf8
 
 # Scripts without spaces are dealt out by the character, with the punctuation that closes it.
 _UNSPACED = r"([\p{Han}\p{Hiragana}\p{Katakana}][\p{Po}\p{Pe}\p{Pf}]*)"
+_SECONDS_A_BYTE = 0.07  # of speech written in UTF-8, in most scripts
 _CUT = "\ufdd3"  # a noncharacter
 
 
@@ -60,10 +61,10 @@ class Spoken:
         lift = self.row * len(values)
         return values[np.maximum.accumulate(ranks + lift) - lift]
 
-    def with_spaces(self, first_too: Array | None = None) -> pa.Array:
+    def with_spaces(self, opens_row: Array | None = None) -> pa.Array:
         """Each word with the space that belongs before it. Words that were not neighbours get one."""
         spaced = self.spaced | run_starts(self.place - np.arange(len(self)))
-        spaces = slices_of(b" " * len(self), offsets_of(spaced if first_too is None else spaced & ~first_too))
+        spaces = slices_of(b" " * len(self), offsets_of(spaced if opens_row is None else spaced & ~opens_row))
         return pc.binary_join_element_wise(spaces, self.text, strings([""])[0])
 
     def as_rows(self, owners: Array, size: int) -> dict[str, pa.Array]:
@@ -92,9 +93,10 @@ def spoken_words(rows: Rows, row_start: Array, row_end: Array) -> Spoken:
     texts, starts, ends, speakers, item_row, is_item = _items(rows)
     text, item, spaced = _split(texts, item_row)
     row = item_row[item]
-    start = to_numpy(starts, np.float64, np.nan)
-    end = np.fmax(to_numpy(ends, np.float64, np.nan), start)
-    is_timed = np.isfinite(start + end)
+    sizes = to_numpy(pc.binary_length(texts), np.int32)
+    start = finite(to_numpy(starts, np.float64, np.nan))
+    end, is_timed = _ends(start, to_numpy(ends, np.float64, np.nan), sizes), ~np.isnan(start)
+    row_end = _ends(row_start, row_end, np.bincount(item_row, sizes, rows.size))
     # An item without times takes those of the one before it. Where a row has none at all, its words share the row's.
     lender = nearest_marked(is_timed, item_row)
     in_items = (lender != NOBODY)[item]
@@ -128,6 +130,15 @@ def spoken_words(rows: Rows, row_start: Array, row_end: Array) -> Spoken:
     )
 
 
+def finite(times: Array) -> Array:
+    return np.where(np.isfinite(times), times, np.nan)
+
+
+def _ends(starts: Array, ends: Array, sizes: Array) -> Array:
+    """Recognizers often leave out the last end. Such a text takes as long as it would to say."""
+    return np.where(np.isfinite(ends), np.maximum(ends, starts), starts + sizes * _SECONDS_A_BYTE)
+
+
 def _items(rows: Rows) -> tuple[pa.Array, pa.Array, pa.Array, pa.Array, Array, Array]:
     """Each row's words, or else its cues, or else its text as one item; their rows; and which are words."""
     size, text = rows.size, rows.text("hyp")[0]
@@ -145,7 +156,7 @@ def _items(rows: Rows) -> tuple[pa.Array, pa.Array, pa.Array, pa.Array, Array, A
 def _split(texts: pa.Array, item_row: Array) -> tuple[pa.Array, Array, Array]:
     """The words in the items, the item of each, and whether a space stands before it."""
     # Where a row's items carry their own leading spaces, one without continues the last.
-    is_led = to_numpy(pc.starts_with(texts, " ").cast(pa.int8()), np.int8) > 0
+    is_led = is_true(pc.starts_with(texts, " "))
     continues = ~is_led & (np.bincount(item_row, is_led) > 0)[item_row] & ~run_starts(item_row)
     words, item = _flat(pc.utf8_split_whitespace(texts))
     spaced = ~(run_starts(item) & continues[item])
