@@ -99,7 +99,7 @@ def figure(value: float | None, style: str = ",") -> str:
 
 def points(change: float | None) -> str:
     """A difference between two rates."""
-    return figure(None if change is None else 100 * change, "+.2f")
+    return figure(None if change is None else 100 * change, "+z.2f")
 
 
 def counted(count: int, noun: str) -> str:

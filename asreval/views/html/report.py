@@ -29,7 +29,7 @@ from asreval.views.terminal.text import width
 
 _MOST_BYTES, _MOST_EXCERPT_BYTES = 4_800_000, 3_000_000
 _MOST_DETAILED = 8  # as many as can be told apart by colour
-_NAME_LENGTH, _LABEL_LENGTH = 200, 18
+_NAME_LENGTH, _LABEL_LENGTH = 200, 22
 _STYLES = ("page", "tables", "charts", "utterances")
 _SCRIPTS = ("dom", "tables", "search", "player", "alignment", "timeline", "card", "list")  # each uses those before it
 

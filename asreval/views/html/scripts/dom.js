@@ -20,8 +20,7 @@ function nameOf(line) {
 // Columns of equal height that wrap, with the names of their lines in the margin.
 function lanes(className, names, columns) {
   const made = element("div", `lanes ${className}`, ...columns);
-  const letters = Math.max(data.labelWidth, ...names.map((name) => name.length));
-  made.style.setProperty("--margin", `min(${0.8 * letters + 1.5}ch, 45%)`);
+  made.style.setProperty("--letters", Math.max(data.labelWidth, ...names.map((name) => name.length)));
   for (const column of columns) column.dataset.names = names.join("\n");
   return made;
 }

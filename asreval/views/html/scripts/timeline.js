@@ -19,10 +19,12 @@ function timeline(lines) {
   const words = lines.map(timedWords);
   const tileOf = (time) => Math.floor(time / TILE_MS) * TILE_MS;
   const starts = new Set(words.flat().flatMap((word) => [tileOf(word.start), tileOf(word.end)]));
-  const tiles = [...starts].sort((a, b) => a - b).map((from) => {
+  const tiles = [...starts].sort((a, b) => a - b).map((from, index) => {
     const isInside = (word) => word.start < from + TILE_MS && word.end >= from;
     const rows = words.map((own) => element("span", "", ...own.filter(isInside).map((word) => wordBox(word, from))));
-    return element("div", "column", element("span", "tick", `${from / 1000} s`), ...rows);
+    const isAfterSkip = index > 0 && !starts.has(from - TILE_MS);
+    const tick = element("span", "tick", `${isAfterSkip ? "… " : ""}${from / 1000} s`);
+    return element("div", isAfterSkip ? "column skipped" : "column", tick, ...rows);
   });
   return lanes("timeline", ["", ...lines.map(nameOf)], tiles);
 }
