@@ -149,6 +149,8 @@ class _Roles(dict[str, ColumnPath]):
             self.fill_if(f"{sides[-1]}_words", ["word"], holds_words)
 
     def fill_places(self, side: Side) -> None:
+        if "recording" in self and pa.types.is_nested(type_at(self._schema, self["recording"])):
+            del self["recording"]  # Lhotse's description of the audio, not a name
         for role, names in _COMMON_NAMES.items():
             self.fill_if(role, names, _is_text if role == "audio" else _is_plain)
         self.fill_if("entities", ["entities"], lambda kind: True)

@@ -1,5 +1,6 @@
 """Rows that are stretches of a recording: their ids, those that are not scored, and turns of speakers."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -20,9 +21,10 @@ MADE_UP_ID = r"_\d{4,}\.\d{3}_\d{4,}\.\d{3}(_\d+)?$"
 _IGNORED = "ignore_time_segment_in_scoring"
 
 
-def is_ignored(texts: pa.Array) -> Array:
-    """NIST's mark for a stretch in which nothing is scored."""
-    return is_true(pc.match_substring(texts, _IGNORED, ignore_case=True))
+def is_ignored(rows: Rows, side: str = "ref") -> Array:
+    """Segments that bear NIST's mark for a stretch of time in which nothing is scored."""
+    has_mark = is_true(pc.match_substring(rows.text(side)[0], _IGNORED, ignore_case=True))
+    return has_mark & rows.present("start" if side == "ref" else "hyp_start")
 
 
 def ignored_rows(spans: list[list[Any]]) -> pa.Table:
@@ -32,7 +34,7 @@ def ignored_rows(spans: list[list[Any]]) -> pa.Table:
 
 
 def without_ignored(batch: pa.RecordBatch) -> Iterator[pa.Table]:
-    yield pa.Table.from_batches([batch.filter(to_arrow(~is_ignored(Rows(batch).text("ref")[0])))])
+    yield pa.Table.from_batches([batch.filter(to_arrow(~is_ignored(Rows(batch))))])
 
 
 def recordings_of(rows: Rows, keys: tuple[str, ...] = GROUP) -> Array:
@@ -59,7 +61,7 @@ def segment_ids(source: str, prefix: str, rows: Rows) -> pa.Array:
     seen: Counter[tuple[int, str]] = Counter()
     for row in np.lexsort((text_ranks, rows.numbers(f"{prefix}position"))).tolist():
         first, last = times[row]
-        is_timed = first == first and last == last  # not NaN
+        is_timed = math.isfinite(first + last)
         place = [channels[row], f"{first:08.3f}", f"{last:08.3f}"] if is_timed else []
         name = "_".join(filter(None, [recordings[row], *place])) if sizes[row] > 1 else recordings[row]
         seen[group_of[row], name] += 1

@@ -58,6 +58,7 @@ def test_rows_of_one_audio_file_are_told_apart_by_their_offsets():
         ({"wav": "calls/r.wav", "recording": "r", "start": 7}, "calls/r.wav", 7),
         ({"path": "clips/r_3.wav", "recording": "r", "start": 7}, "clips/r_3.wav", None),
         ({"audio": "https://me:secret@example.com/a.wav?X-Amz-Signature=secret"}, "https://example.com/a.wav", None),
+        ({"path": "a.wav", "speaker": "Ann", "recording": {"id": "a"}}, "a.wav", None),
         ({"audio": b"RIFF"}, None, None),
         ({"audio": "data:audio/wav;base64,UklGRg=="}, None, None),
     ],

@@ -54,7 +54,7 @@ class Dealer:
             require_within_limits(side, lambda row: f"utterance {rows.label('utt_id')[row].as_py()!r}")
         words = spoken_words(rows, _starts(rows, "hyp_", recording), rows.numbers("hyp_end"))
         order = _order(words, recording)
-        segments = Segments(texts, finite(rows.numbers("start")), finite(rows.numbers("end")), is_ignored(texts))
+        segments = Segments(texts, finite(rows.numbers("start")), finite(rows.numbers("end")), is_ignored(rows))
 
         owners, donors = words.row.copy(), np.where(is_ref, NOBODY, np.arange(rows.size))
         kept = ~segments.ignored
@@ -67,7 +67,7 @@ class Dealer:
             donors[said], kept[heard] = heard[0], False
 
         # A hypothesis can mark a stretch as ignored too, and then says nothing.
-        dealt = (~is_ignored(rows.text("hyp")[0])[words.row]).nonzero()[0]
+        dealt = (~is_ignored(rows, "hyp")[words.row]).nonzero()[0]
         dealt = dealt[np.lexsort((order[dealt], owners[dealt]))]
         words, order, owners = words.take(dealt), order[dealt], owners[dealt]
         found = words.as_rows(owners, rows.size)

@@ -8,7 +8,7 @@ from asreval.metrics.columns import KEY
 from asreval.metrics.slicing import all_slices
 from asreval.run.manifest import finishing, pairing
 from asreval.run.manifest.holders import Holders, Source, open_sources
-from asreval.run.manifest.transcripts import Reader, Transcripts, has_any
+from asreval.run.manifest.loading import Loader, Transcripts, has_any
 from asreval.run.settings import Settings
 from asreval.run.sources import Input
 from asreval.support.errors import AsrevalError
@@ -45,10 +45,10 @@ def build_manifest(engine: Engine, settings: Settings) -> Manifest:
     _require_as_many_lines([data for data, sources in opened if sources[0].side != "metadata"])
     inputs = _with_chunks_told_apart(settings, [sources for _, sources in opened])
     holders = Holders(settings, [source for sources in inputs for source in sources])
-    reader = Reader(holders)
+    loader = Loader(holders)
     sides: dict[Side, list[Transcripts]] = {}
     for sources in inputs:
-        sides.setdefault(sources[0].side, []).append(reader.read(sources))
+        sides.setdefault(sources[0].side, []).append(loader.read(sources))
 
     first, *others = sides.get("paired") or sides["ref"]
     ref = first.union(others)
@@ -88,10 +88,10 @@ def _require_as_many_lines(inputs: list[Input]) -> None:
 
 def _with_chunks_told_apart(settings: Settings, inputs: list[list[Source]]) -> list[list[Source]]:
     """Where rows of one audio file differ only by their offsets, as NeMo's may, every such id gets its offset."""
-    reader = Reader(Holders(settings, [source for sources in inputs for source in sources]))
+    loader = Loader(Holders(settings, [source for sources in inputs for source in sources]))
 
     def repeats(sources: list[Source]) -> bool:
-        first, *others = (source.shard.select(reader.keys(source)) for source in sources)
+        first, *others = (source.shard.select(loader.keys(source)) for source in sources)
         keys = first.union(others)
         return bool(keys.bad_keys([key for key in KEY if key in keys.names]))
 

@@ -11,7 +11,7 @@ from asreval.inputs.audio import audio_columns
 from asreval.inputs.hedges import without_hedges
 from asreval.inputs.transcripts import columns_of, table_of, with_offsets
 from asreval.metrics.rows import Rows
-from asreval.run.manifest.transcripts import Transcripts
+from asreval.run.manifest.loading import Transcripts
 from asreval.run.settings import Settings
 from asreval.support.errors import AsrevalError
 from asreval.support.values import filled, null_if_empty
@@ -78,10 +78,8 @@ def with_metadata(rows: Transcripts, metadata: Transcripts) -> Transcripts:
             f"{metadata.name}: no {key} in common with the utterances: it has {first!r}, they have {second!r}"
         )
     added = metadata.frame.select(keep(*keys, *(name for name in metadata.frame.names if not rows.has(name))))
-    frame = rows.frame.select(keep(*rows.frame.names) | own_keys).join(added, keys, "left")
-    names = [name for name in frame.names if name != "recording" or rows.has(name) or key != name]
-    joined = rows.with_frame(frame.select(keep(*names)))
-    return joined if "recording" in names and not rows.has("recording") else replace(joined, keys=rows.keys)
+    joined = rows.with_frame(rows.frame.select(keep(*rows.frame.names) | own_keys).join(added, keys, "left"))
+    return joined if joined.has("recording") and not rows.has("recording") else replace(joined, keys=rows.keys)
 
 
 def datasets_with_nameless_speakers(rows: Transcripts, default: str | None) -> list[str]:

@@ -132,12 +132,12 @@ class Holders:
                 extras[slice_column(name)] = self._required(name, pa.float64() if name in self.ranges else pa.string())
         if self.cluster and (self.cluster != "utt_id" or self.side_of("utt_id", _REFERENCE)):
             extras["cluster"] = self._required(self.cluster, pa.string())
-        for side, name in (("ref", settings.ref_offset), ("hyp", settings.hyp_offset)):
-            if name:
-                extras[f"{side}_offset"] = self._required(name, pa.float64(), (side, *_ANY))
+        for side, offset in (("ref", settings.ref_offset), ("hyp", settings.hyp_offset)):
+            if offset:
+                extras[f"{side}_offset"] = self._required(offset, pa.float64(), (side, *_ANY))
         has_audio = bool(self.side_of_role("audio"))
         may_recur = self.cluster == "speaker" and not settings.cluster_by
-        roles = {
+        roles = {  # and the sides that may give each; none where the run has no use for it
             "lang": _REFERENCE,
             "keywords": _ANY,
             "audio": _ANY,

@@ -13,7 +13,7 @@ from asreval.inputs.matching.names import Name, counterparts
 from asreval.metrics.columns import KEY
 from asreval.metrics.rows import SPOKEN, TIMED_WORDS, Rows
 from asreval.run.manifest.finishing import settled
-from asreval.run.manifest.transcripts import Transcripts, by_recording, has_any
+from asreval.run.manifest.loading import Transcripts, by_recording, has_any
 from asreval.run.settings import Settings
 from asreval.support.arrays import Array, text_array
 from asreval.support.errors import AsrevalError
@@ -35,10 +35,10 @@ def pair(ref: Transcripts, hyps: list[Transcripts], settings: Settings) -> Paire
     ref.require_unique(_id_keys(ref, hyps[0]))
     scored = _without_ignored(ref)
     groups: dict[bool, list[Transcripts]] = {}
-    for hyp in hyps:
-        is_dealt, hyp = _fitted(ref, hyp)
+    for is_dealt, hyp in (_fitted(ref, hyp) for hyp in hyps):
         groups.setdefault(is_dealt, []).append(hyp)
-    frames, hypotheses = [], {}
+    frames: list[Frame] = []
+    hypotheses: dict[str, int] = {}
     for is_dealt, (first, *others) in groups.items():
         hyp = first.union(others)
         if hyp.has_own_ids or others:
@@ -47,15 +47,14 @@ def pair(ref: Transcripts, hyps: list[Transcripts], settings: Settings) -> Paire
         if both := systems.keys() & hypotheses.keys():
             raise AsrevalError(f"{hyp.name}: system {min(both)!r} is given both by id and by recording")
         hypotheses |= systems
-        each = [(ref if is_dealt else scored).frame for _ in systems]
-        each = [
-            frame.select(keep(*frame.names) | {"system": Text(None, name)})
-            for frame, name in zip(each, systems, strict=True)
-        ]
-        frames.append((_dealt if is_dealt else _joined)(each[0].union(each[1:]), hyp.frame, settings))
-    return Paired(
-        frames[0].union(frames[1:]) if frames[1:] else frames[0], hypotheses, scored.keys.count() * len(hypotheses)
-    )
+        match, references = (_dealt, ref.frame) if is_dealt else (_joined, scored.frame)
+        each = [references.select(keep(*references.names) | {"system": Text(None, name)}) for name in systems]
+        frames.append(match(_union(each), hyp.frame, settings))
+    return Paired(_union(frames), hypotheses, scored.keys.count() * len(hypotheses))
+
+
+def _union(frames: list[Frame]) -> Frame:
+    return frames[0].union(frames[1:]) if frames[1:] else frames[0]
 
 
 def as_given(rows: Transcripts, settings: Settings) -> Paired:
@@ -68,7 +67,7 @@ def as_given(rows: Transcripts, settings: Settings) -> Paired:
 
 
 def _without_ignored(ref: Transcripts) -> Transcripts:
-    if not ref.has("recording", "start", "ref"):
+    if not ref.has("start", "ref"):
         return ref
     return ref.with_frame(ref.frame.map(segments.without_ignored, ref.frame.schema))
 
@@ -128,11 +127,11 @@ def _fitted(ref: Transcripts, hyp: Transcripts) -> tuple[bool, Transcripts]:
     unclaimed = _names(ref.keys.join(hyp.keys.select(keep(*ids)), ids, "anti"), "utt_id") if strays else []
     renames = _counterparts(ref, unclaimed, hyp, strays)
     by_id, strays = _renamed(hyp, "utt_id", renames), [name for name in strays if name not in renames]
-    if is_named_by_place:
+    if is_named_by_place:  # and so are the references, unless they are whole recordings
         is_dealt = bool(strays)
     elif hyp.has("recording") and (hyp.has("hyp_start") or not hyp.has("hyp_channel")):
         is_dealt = _is_cut_otherwise(ref, by_id)
-    else:
+    else:  # a row that has no reference may be a whole recording, or one channel of it
         wholes = [Name(name.recording or name.text) for name in strays if ref.has("recording") or name.recording]
         is_dealt = bool(wholes and _counterparts(ref, _recordings(ref), hyp, wholes))
     return is_dealt, _with_ref_recordings(ref, hyp) if is_dealt else by_id

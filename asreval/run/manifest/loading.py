@@ -92,7 +92,7 @@ def _keys(frame: Frame) -> Frame:
     return frame.select(keep(*(name for name in _KEYS if name in frame.names)))
 
 
-class Reader:
+class Loader:
     def __init__(self, holders: Holders) -> None:
         self._holders, self._settings = holders, holders.settings
         self._numbered: Counter[str | None] = Counter()
