@@ -1,18 +1,9 @@
 """Which Han characters sound alike."""
 
-from functools import cache
-
 import numpy as np
 
 from asreval.support.arrays import Array
 from asreval.text.lexicon import Lexicon
-
-
-@cache
-def _pronunciations(token: str) -> frozenset[str]:
-    from pypinyin.constants import PINYIN_DICT
-
-    return frozenset(PINYIN_DICT.get(ord(token[0]), "").split(",")) - {""}
 
 
 def are_homophones(lexicon: Lexicon, said: Array, heard: Array) -> Array:
@@ -20,7 +11,7 @@ def are_homophones(lexicon: Lexicon, said: Array, heard: Array) -> Array:
     alike = np.zeros(len(said), bool)
     han = (lexicon.tokens["han"].take(said) & lexicon.tokens["han"].take(heard)).nonzero()[0]
     if len(han):
-        words = lexicon.tokens.words
-        sounds = (map(_pronunciations, map(words.__getitem__, side[han].tolist())) for side in (said, heard))
+        words, pronunciations = lexicon.tokens.words, lexicon.normalizer.language.pronunciations
+        sounds = (map(pronunciations, map(words.__getitem__, side[han].tolist())) for side in (said, heard))
         alike[han] = ~np.fromiter(map(frozenset.isdisjoint, *sounds), bool, len(han))
     return alike

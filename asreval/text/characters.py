@@ -44,11 +44,11 @@ def is_han(character: str) -> bool:
 
 def stands_alone(character: str) -> bool:
     """True for the letters and marks of the scripts that write no spaces between words. Each is a token."""
-    if character < "\u3005":
-        code = ord(character)
-        is_unspaced = code >= 0x0E00 and any(low <= code <= high for low, high in _OTHERS_WITHOUT_SPACES)
-        return is_unspaced and unicodedata.category(character)[0] in "LM"
-    return is_han(character)
+    if character >= "\u3005":
+        return is_han(character)
+    code = ord(character)
+    is_unspaced = code >= 0x0E00 and any(low <= code <= high for low, high in _OTHERS_WITHOUT_SPACES)
+    return is_unspaced and unicodedata.category(character)[0] in "LM"
 
 
 def is_invisible(character: str) -> bool:

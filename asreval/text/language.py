@@ -71,6 +71,14 @@ class Language:
         """Tokens that set another reading apart from its default, frequent ones first. They only save time."""
         return []
 
+    def is_standard_filler(self, written: str) -> bool:
+        """Whether transcribers are asked to spell a filler this way."""
+        return True
+
+    def pronunciations(self, token: str) -> frozenset[str]:
+        """Two tokens that share one are homophones."""
+        return frozenset()
+
     def may_join(self, parts: list[str], hyphenated: list[bool]) -> bool:
         """Whether several tokens are the same as one word made of them."""
         return False
@@ -81,7 +89,7 @@ class Language:
         """Settle the `ambiguous` characters: a folded text of the same length, and the forms that some places take."""
         return text, {}
 
-    def doubts(self, form: Form) -> bool:
+    def doubts(self, form: Form, written: str) -> bool:
         """Whether `in_context` must see this form, which is no plain word, with two words on each side."""
         return False
 

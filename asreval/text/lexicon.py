@@ -181,8 +181,9 @@ class Lexicon:
             flags = piece_flags(self.normalizer, text)
             # Digits are always read again with their neighbours.
             spans = [] if flags & Flag.DIGIT else self.normalizer.read(text, in_context=False)
-        if any((form.kind or form.others) and self._language.doubts(form) for form, _, _ in spans):
-            flags |= Flag.DOUBTED_WORD
+        for form, start, end in spans:
+            if (form.kind or form.others) and self._language.doubts(form, text[start:end]):
+                flags |= Flag.DOUBTED_WORD
         number = self._piece_ids[piece] = self._store(text, spans, flags)
         return number
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from asreval.text import rule_data
 
 OPENING_BRACKETS, CLOSING_BRACKETS = "[<(【{〔", "]>)】}〕"
-TAG_SIGNS = OPENING_BRACKETS + "%*+!"  # every tag has one
+TAG_START = f"[{re.escape(OPENING_BRACKETS)}]|[%*+!][^\\s,.]"  # quicker to look for than a whole tag
 LONGEST_OPENING = 120  # bytes of labels and time stamps
 
 _TIME = r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d{1,3})?"
@@ -24,7 +24,7 @@ _TAG = r"""
 """
 _HTML_TAGS = "a|b|i|u|p|v|c|em|br|div|span|font|strong|sub|sup|small|mark|ul|ol|li|h[1-6]|html|body|speak|break"
 # Enough of a leftover to know it by, within one word.
-LEFTOVER_START = rf"(?i)</?(?:{_HTML_TAGS})(?![a-z0-9_])|&#?\w+;|\[[0-9;]*[mK]|\{{\\"
+LEFTOVER_START = rf"(?i)</?(?:{_HTML_TAGS})(?![a-z0-9_])|&#?\w+;|^\[(?:[0-9;]+[mK]|[mK]\b)|\{{\\"
 _LEFTOVER = rf"""(?ix)
     </?(?:{_HTML_TAGS})(?:\.[\w.]+)?(?:\ [\w-]+=[^<>\xc0]{{1,200}})?\ ?/?> | <v\ [^<>\xc0]{{1,40}}>
   | \x1b\[[0-9;]*[mK]            # a terminal's colour

@@ -9,7 +9,7 @@ from asreval.text.characters import CharacterMap, half_width, is_invisible
 from asreval.text.forms import Form, Kind, Span
 from asreval.text.language import Language
 from asreval.text.languages.registry import language_for
-from asreval.text.markup import TAG_SIGNS, compiled, find_tags
+from asreval.text.markup import TAG_START, compiled, find_tags
 from asreval.text.profiles import Profile
 from asreval.text.words import Words
 
@@ -19,12 +19,12 @@ _PLAIN_WORD = re.compile(r"([A-Za-z]+)[,.?!]? ?")
 _ALTERNATIVES = re.compile(f"{alternatives.BEGIN}([^{alternatives.BEGIN}{alternatives.END}]*){alternatives.END}")
 _MARKERS = alternatives.BEGIN + alternatives.OR + alternatives.END
 _FIRST_OPTION = re.compile(rf"[^\s{_MARKERS}]([^{_MARKERS}]*[^\s{_MARKERS}])?")
-_MARKUP = re.compile(f"[{re.escape(TAG_SIGNS)}{alternatives.BEGIN}].")
+_MARKUP = re.compile(f"{TAG_START}|{alternatives.BEGIN}")
 _ANY_DIGIT = re.compile(r"\d")
 # Digits with the signs that their value hangs on, and the letters written against them.
 _CURRENCY = "[$¢-¥₠-⃀＄￠￡￥]"
 _FIGURE = (
-    rf"(?:(?<![A-Za-z\d.%)-])[-−－±]?{_CURRENCY}?-?[.．]?|{_CURRENCY})(?:(?<![A-Za-z])[A-Za-z]++)?(?<![.．][A-Za-z])"
+    rf"(?:(?<![A-Za-z\d.%)-])[-−－±])?(?:{_CURRENCY}-?)?(?:(?<![\w.])[.．])?(?<![A-Za-z\d])[A-Za-z]*+"
     rf"\d+(?:[^\w\s，、。]\d+|[A-Za-z]+\d*)*+(?:'s\b|{_CURRENCY}|‰)?"
 )
 
@@ -57,7 +57,7 @@ class Normalizer:
         for index, (form, start, end) in enumerate(spans if in_context else ()):
             if start in resolved:
                 spans[index] = (resolved[start], start, end)
-            elif (form.kind or form.others) and language.doubts(form):
+            elif (form.kind or form.others) and language.doubts(form, folded[start:end]):
                 spans[index] = (language.in_context(spans, index, folded), start, end)
         if folded is text or self._resized.isdisjoint(text):
             return spans

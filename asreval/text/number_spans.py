@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from asreval.support.arrays import Array, code_points, ranges
+from asreval.text.characters import stands_alone
 from asreval.text.forms import Kind
+from asreval.text.numbers import Number
 from asreval.text.numbers.shapes import Amount, AnyOf, Clock, Code, Date, Decade, Ordinal, Range, Shape, Signed
 from asreval.text.tokenizer import Tokenized
 
@@ -56,10 +58,21 @@ def _signs(side: Tokenized) -> str:
     written = (side.kinds == Kind.NUMBER).nonzero()[0]
     distinct, which = np.unique(side.forms[written], return_inverse=True)
     numbers = [lexicon.form_by_id[form].number for form in distinct.tolist()]
-    firsts = np.array([ord(_written_sign(number.parsed)) for number in numbers if number], np.int32)
-    signs[ranges(side.form_offsets[written], side.token_counts[written])] = ord("+")
-    signs[side.form_offsets[written]] = firsts[which]
+    described = np.array([_described(number) for number in numbers if number], np.int32).reshape(-1, 2)
+    firsts, sizes = described[which].T
+    signs[ranges(side.form_offsets[written], sizes)] = ord("+")
+    signs[side.form_offsets[written]] = firsts
     return code_points(signs)
+
+
+def _described(number: Number) -> tuple[int, int]:
+    """A written number's sign, and how many tokens it covers."""
+    shape, size = number.parsed, len(number.tokens)
+    # A unit that is written as it is said keeps its own signs, and the language tells money from a measure.
+    unit = shape.unit if isinstance(shape, Amount) and not shape.per and shape.role != "label" else ""
+    if unit and stands_alone(unit[-1]) and number.tokens[-len(unit) :] == tuple(unit):
+        return ord("N"), size - len(unit)
+    return ord(_written_sign(shape)), size
 
 
 def _written_sign(shape: Shape) -> str:
@@ -88,5 +101,4 @@ def _amount_sign(amount: Amount) -> str:
         return "Q" if amount.per else "N"
     if amount.role == "label":  # the day of a month
         return "D"
-    is_percent = amount.unit.endswith(("%", "percent", "pct"))
-    return "P" if is_percent else "M" if amount.unit in ("元", "块", "蚊") else "Q"
+    return "P" if amount.unit.endswith(("%", "percent", "pct")) else "Q"

@@ -19,7 +19,7 @@ STEPS: dict[str, tuple[str, ...]] = {
     "capital_numerals": (),
     "tags": (),
     "marks": (),
-    "numbers": ("num2words", "cn2an", "babel", "unicode-rbnf"),
+    "numbers": ("num2words", "babel", "unicode-rbnf"),
     "punctuation": (),
     "splitting": (),
     "spelling": ("breame",),

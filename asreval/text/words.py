@@ -11,7 +11,7 @@ from asreval.text.language import Language, SymbolPlace
 
 _MARKS = {"*": Kind.UNCLEAR, "{": Kind.NAME_START, "}": Kind.NAME_END}
 # These run on the shapes of characters; see `characters.shape`.
-_WORDS_AND_SYMBOLS = re.compile(r"HM*|[LM]+(?:['[-][LM]+)*|[.*-]")
+_WORDS_AND_SYMBOLS = re.compile(r"HM*|(?P<plain>(?<!')[LM]++(?!['[-]|\.L))|[LM]+(?:['[-][LM]+)*|[.*-]")
 _DOTTED = re.compile(r"[LM]{1,4}+(?:\.[LM]{1,4}+){1,3}+(?![LM])")
 _UNBROKEN_RUNS = re.compile(r"HM*|\*|[^H* ]+")
 
@@ -53,7 +53,7 @@ class Words:
                 continue
             if match[0] == "*":
                 yield self.marks[text[start]], start, stop
-            elif match[0][0] == "H" or not self._drops_punctuation:
+            elif match[0][0] == "H" or not self._drops_punctuation or match["plain"]:
                 yield self.form(text[start:stop]), start, stop
             elif match[0] in ".-":
                 yield from self._symbol(text, start)

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 
 from asreval.align.scorer import scorer_for
 from asreval.support.arrays import Array, bytes_of, value_offsets
-from asreval.text import rule_data
 from asreval.text.characters import is_han
 from asreval.text.forms import Form, Kind
+from asreval.text.language import Language
 from asreval.text.languages.registry import family_of
 from asreval.text.profiles import load_profile
+from asreval.text.tokenizer import Tokenized
 
 _BRACES = re.compile(r"\{[^{}]*[^{}\s][^{}]*\}|(\{\s*\}|[{}])")
 _UNCLEAR = re.compile(r"\(\([^()]*\)\)|\[\?+\]|\(\?+\)|(?<![^\s])\?{2,}|\b[xX]{3,}\b")
@@ -33,10 +34,14 @@ class Finding(NamedTuple):
 
 def findings(texts: pa.Array, language: str) -> list[Finding]:
     """`texts` are strings without nulls, all in one language."""
-    return sorted([*_in_forms(texts, language), *_in_text(texts)], key=lambda finding: finding.row)
+    scorer = scorer_for(load_profile("standard"), family_of(language))
+    side = scorer.tokenize(texts, np.full(len(texts), language), with_source=True)
+    return sorted(
+        [*_in_forms(texts, side), *_in_text(texts, side.lexicon.normalizer.language)], key=lambda finding: finding.row
+    )
 
 
-def _in_text(texts: pa.Array) -> Iterator[Finding]:
+def _in_text(texts: pa.Array, language: Language) -> Iterator[Finding]:
     for row in pc.indices_nonzero(pc.match_substring_regex(texts, _ANY_PATTERN)).to_pylist():
         text = texts[row].as_py()
         for match in _BRACES.finditer(text):
@@ -48,13 +53,11 @@ def _in_text(texts: pa.Array) -> Iterator[Finding]:
             *_DOTTED.finditer(text),
             *(() if text.isupper() and text.isascii() else _NO_VOWELS.finditer(text)),
         ]:
-            if match[0].lower() not in rule_data.load("languages/english/words")["fillers"]:
+            if language.form(match[0].lower()).kind != Kind.FILLER:
                 yield Finding(row, "acronyms", match[0], f'write "{" ".join(match[0].replace(".", "").upper())}"')
 
 
-def _in_forms(texts: pa.Array, language: str) -> Iterator[Finding]:
-    scorer = scorer_for(load_profile("standard"), family_of(language))
-    side = scorer.tokenize(texts, np.full(len(texts), language), with_source=True)
+def _in_forms(texts: pa.Array, side: Tokenized) -> Iterator[Finding]:
     assert side.source
     data, (starts, ends) = bytes_of(texts).tobytes(), side.source
     # A form that is written as its tokens, letter case aside, breaks no rule. Lengths find the others quickly.
@@ -65,7 +68,7 @@ def _in_forms(texts: pa.Array, language: str) -> Iterator[Finding]:
         start = starts[place]
         written = data[start : ends[place]].decode()
         in_name = start > 1 and data[start - 1] == ord("-") and data[start - 2 : start - 1].isupper()  # COVID-19
-        if broken := _broken_rule(lexicon.form_by_id[side.forms[place]], written, in_name):
+        if broken := _broken_rule(lexicon.form_by_id[side.forms[place]], written, in_name, lexicon.normalizer.language):
             yield Finding(int(side.row_end_forms.searchsorted(place)), broken[0], written, broken[1])
 
 
@@ -73,17 +76,17 @@ def _token_bytes(texts: pa.Array, form_offsets: Array) -> Array:
     return np.diff(value_offsets(texts)[form_offsets])
 
 
-def _broken_rule(form: Form, written: str, in_name: bool) -> tuple[str, str] | None:
-    english, word = rule_data.load("languages/english/words"), written.casefold()
+def _broken_rule(form: Form, written: str, in_name: bool, language: Language) -> tuple[str, str] | None:
+    word = written.casefold()
     said = ("" if form.tokens and all(is_han(token[0]) for token in form.tokens) else " ").join(form.tokens)
     if form.kind == Kind.NUMBER and not in_name and not any(map(str.isdigit, said)):
         return "numbers", f'write it in words as it was said, such as "{said}"'
     if form.kind == Kind.UNCLEAR and word not in ("*", "＊"):
         return "unclear", _STARS
-    if form.kind == Kind.FILLER and word.isascii() and word not in (*english["fillers"], "hm", "mm-hmm"):
+    if form.kind == Kind.FILLER and not language.is_standard_filler(written):
         return "fillers", f'take it from the list: "{form.others[0][0]}"'
-    if form.kind == Kind.WORD and said and word in rule_data.load("languages/english/symbols")["anywhere"]:
+    if form.kind == Kind.WORD and said and len(written) == 1 and not written.isalnum():
         return "symbols", f'write what was said, such as "{said}"'
-    if word in english["abbreviations"] and said != word:
+    if word.isalpha() and len(word) > 1 and language.is_abbreviation(written) and said != word:
         return "full-forms", f'write what was said, such as "{said}"'
     return None

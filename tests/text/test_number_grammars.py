@@ -1,9 +1,11 @@
 import json
+import random
 import re
 import subprocess
 import sys
 
 import pytest
+from cn2an import an2cn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -303,10 +305,9 @@ def test_very_long_input_is_read(piece, language):
         assert number.value and LANGUAGES[language].read_number(number)
 
 
-def test_english_does_not_import_cn2an():
-    code = "import sys, asreval; asreval.normalize('$25')"
-    code += "; sys.exit('cn2an' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_chinese_cardinals_are_those_of_cn2an():
+    for number in [*range(1200), *random.Random(1).sample(range(10**4), 300), 10_500, 20_030, 100_000_001]:
+        assert can_be_said(str(number), an2cn(number)), number
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

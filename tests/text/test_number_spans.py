@@ -12,7 +12,7 @@ def found(*texts, lang=None):
 
 
 NUMBERS = {
-    "MONEY": "$2.5 million|5 million dollars|ten dollars and five cents|a hundred euros|三块五|¥30|3万美元|两千多元",
+    "MONEY": "$2.5 million|5 million dollars|ten dollars and five cents|三块五|3.5块|¥30|3万美元|两千多元",
     "PERCENT": "3-5%|10 percent|four point five per cent|百分之十点一|30多%",
     "DATE": "March 3, 2021|2020|twenty twenty one|the 1990s|june fifth|2008年3月5日|二零零八年|十月一号",
     "TIME": "9:30|9 am|nine thirty p m|six o'clock|half past three|三点半|3点20分",

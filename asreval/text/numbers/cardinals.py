@@ -52,7 +52,7 @@ class Cardinals:
     def _step(self, heard: _Heard, word: str) -> _Heard | None:
         last, value = heard.last, self.values.get(word)
         if word == self.point:
-            return _Heard("point") if last in ("zero", "units", "tens", "scale") else None
+            return heard._replace(last="point") if last in ("zero", "units", "tens", "scale") else None
         if word == self.link and last == "scale" and min(heard.scale, heard.group) >= 100:
             return heard._replace(last="link")
         if value is None:
@@ -63,7 +63,7 @@ class Cardinals:
             fits = value < heard.scale and last not in ("zero", "point", "decimals")
             return _Heard("scale", value, heard.group) if fits else None
         if last in ("point", "decimals"):
-            return _Heard("decimals") if value < 10 else None
+            return heard._replace(last="decimals") if value < 10 else None
         if not value:
             return _Heard("zero") if last == "nothing" else None
         fits = last in ("nothing", "scale", "link") or (last == "tens" and value < 10)

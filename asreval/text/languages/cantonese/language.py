@@ -19,6 +19,10 @@ class Cantonese(Chinese):
         own = rule_data.load("languages/cantonese/words")
         return _added(super().word_lists(), _simplified(own) if "script" in self.steps else own)
 
+    def pronunciations(self, token: str) -> frozenset[str]:
+        """None is known: pinyin says nothing of Cantonese."""
+        return frozenset()
+
     @cached_property
     def _said_for(self) -> dict[tuple[Pattern, ...], Pattern]:
         words = _simplified(rule_data.load("languages/cantonese/words")["numbers"])

@@ -1,76 +1,13 @@
-"""Chinese readings of amounts: decimals, fractions, magnitudes, money, units and ranges."""
+"""Chinese readings of amounts: money, units and ranges."""
 
 from functools import lru_cache
 
 from asreval.text.languages.chinese import numerals
+from asreval.text.languages.chinese.figures import read_figure, read_scaled, is_counted
 from asreval.text.languages.mixed import tables
 from asreval.text.languages.mixed.tables import say
 from asreval.text.numbers.shapes import Amount, Range, shifted
 from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
-
-
-def _fraction(whole: str, top: str, bottom: str) -> Pattern:
-    named = (numerals.cardinal(bottom), "分", "之", numerals.cardinal(top))
-    if whole:
-        return numerals.cardinal(whole), "又", named
-    above, below = numerals.integer(top), numerals.integer(bottom)
-    slash = say("比|除以|杠|斜杠" + "|" * (not int(top) < int(bottom) < 10))
-    divided = (above, numerals.cardinals().keeping_apart(above, slash, below), below)
-    return Choice(named, divided, *([say("一半|半")] if (top, bottom) == ("1", "2") else []))
-
-
-def _in_scales(whole: str) -> list[Pattern]:
-    """15000 as 一点五万."""
-    power, name = (8, "亿") if len(whole) > 8 else (4, "万")
-    head, decimals = whole[:-power], whole[-power:].rstrip("0")
-    if not head or not 0 < len(decimals) <= 3 or len(whole) > numerals.LONGEST_CARDINAL:
-        return []
-    return [(numerals.decimal(head, decimals), name)]
-
-
-def _is_counted(amount: Amount) -> bool:
-    return amount.role == "count" or bool(amount.power) or (not amount.bare and not amount.unit.endswith(("%", "‰")))
-
-
-def _figure(amount: Amount) -> Pattern:
-    """The digits alone."""
-    whole = amount.whole
-    if amount.fraction:
-        return _fraction(whole, *amount.fraction)
-    if amount.decimals:
-        return numerals.decimal(whole, amount.decimals)
-    if amount.role in ("year", "code"):
-        return numerals.code(whole, dialled=amount.role == "code" and len(whole) > 2)
-    if amount.role == "label":
-        return Choice(numerals.cardinal(whole), numerals.code(whole))
-    if _is_counted(amount):
-        # What looks like a measure word may begin the next word (13912345678对吧), so the digits stay possible.
-        may_be_code = whole[0] == "0" or (len(whole) > 2 and amount.bare and not amount.grouped)
-        options = [numerals.count(whole), *([numerals.one_by_one(whole)] if may_be_code else [])]
-    elif amount.grouped or not amount.bare:
-        options = [numerals.ER if whole == "2" else numerals.cardinal(whole)]
-    else:
-        options = [numerals.integer(whole)]
-    if amount.grouped and len(whole) <= numerals.LONGEST_CARDINAL:
-        # The comma may have been a Chinese one, between the items of a list.
-        items = f"{int(whole):,}".split(",")
-        if not any(item.startswith("0") for item in items):
-            options.append(tuple(map(numerals.cardinal, items)))
-    return either(*options, *_in_scales(whole))
-
-
-def _scaled(amount: Amount) -> Pattern:
-    """The digits and their magnitude."""
-    written = amount.magnitude
-    if not written:
-        return _figure(amount)
-    word = tables.short_magnitudes().get(written, written)
-    options: list[Pattern] = [(_figure(amount), say(written if word.isascii() else f"{word}|{written}"))]
-    whole, decimals = shifted(amount.whole, amount.decimals, amount.power)
-    if not decimals and not amount.fraction:
-        in_full = [numerals.cardinal(whole), *_in_scales(whole)]
-        options = in_full + options if word.isascii() and amount.currency else options + in_full
-    return either(*options)
 
 
 def _currency_name(amount: Amount) -> Pattern:
@@ -102,7 +39,7 @@ def _with_change(amount: Amount, yuan: Pattern) -> list[Pattern]:
 
 
 def _money(amount: Amount) -> Pattern:
-    name, figure = _currency_name(amount), _scaled(amount)
+    name, figure = _currency_name(amount), read_scaled(amount)
     options: list[Pattern] = [(figure, name)]
     # 人民币一百元: a name may come first, unless it is only a unit.
     names = numerals.words()["currencies"][amount.currency].split("|")
@@ -169,7 +106,7 @@ def _around_unit(amount: Amount) -> list[Pattern]:
 def _discount(amount: Amount) -> Pattern:
     """7.5折 and 75折 are both 七五折."""
     digits = amount.whole + amount.decimals
-    return Choice(numerals.one_by_one(digits), _figure(amount), numerals.cardinal(digits)), "折"
+    return Choice(numerals.one_by_one(digits), read_figure(amount), numerals.cardinal(digits)), "折"
 
 
 def _with_unit(amount: Amount, figure: Pattern, *others: Pattern) -> Pattern:
@@ -194,12 +131,12 @@ def _sign(amount: Amount) -> Pattern:
 
 
 def _unframed(amount: Amount) -> Pattern:
-    return _money(amount) if amount.currency else _scaled(amount)
+    return _money(amount) if amount.currency else read_scaled(amount)
 
 
 def read_amount(amount: Amount) -> Pattern:
     if amount.bare and not amount.sign:
-        return _figure(amount)
+        return read_figure(amount)
     if (
         amount.unit == "折"
         and len(amount.whole) == len(amount.decimals) == 1
@@ -217,9 +154,9 @@ def read_amount(amount: Amount) -> Pattern:
 
 def read_range(span: Range) -> Pattern:
     low, high = span.low, span.high
-    start = Choice(_figure(low), _scaled(low)) if low.magnitude else _figure(low)
+    start = Choice(read_figure(low), read_scaled(low)) if low.magnitude else read_figure(low)
     sign = say(numerals.words()["connectors"][span.connector])
-    connector = numerals.cardinals().keeping_apart(start, sign, _scaled(high))
+    connector = numerals.cardinals().keeping_apart(start, sign, read_scaled(high))
     options: list[Pattern] = [(read_amount(low), connector, read_amount(high))]
     if (low.unit, low.per) != (high.unit, high.per):
         return options[0]
@@ -247,7 +184,7 @@ def common_default(amount: Amount) -> tuple[str, ...] | None:
         tokens = (*numerals.cardinal_tokens(whole), "点", *numerals.digit_tokens(decimals))
     elif role == "year":
         tokens = numerals.digit_tokens(whole)
-    elif whole == "2" and role != "label" and _is_counted(amount):
+    elif whole == "2" and role != "label" and is_counted(amount):
         tokens = ("两",)
     else:
         tokens = numerals.cardinal_tokens(whole)

@@ -26,6 +26,13 @@ def _opencc() -> Any:
     return OpenCC("t2s")
 
 
+@cache
+def _pinyin(character: str) -> frozenset[str]:
+    from pypinyin.constants import PINYIN_DICT
+
+    return frozenset(PINYIN_DICT.get(ord(character), "").split(",")) - {""}
+
+
 def simplified(character: str) -> str:
     return rule_data.load("languages/chinese/words")["variants"].get(character) or _opencc().convert(character)
 
@@ -67,12 +74,15 @@ class Chinese(SharedNumbers):
         return simplified(character)
 
     def form(self, word: str) -> Form:
-        form = Form((word,), others=tuple((other,) for other in self._readings.get(word, "")))
+        form = Form.read_as(word + self._readings[word]) if word in self._readings else Form((word,))
         return form.as_filler() if "fillers" in self.steps and word in self._fillers.always else form
 
     def cue_words(self) -> list[str]:
         others = "".join([*self._readings.values(), *self._data["fillers"]["spellings"].values()])
         return [*self._fillers.always, *self._fillers.by_place, _ERHUA, *others]
+
+    def pronunciations(self, token: str) -> frozenset[str]:
+        return _pinyin(token[0])
 
     def resolve(self, text: str, written: str) -> tuple[str, dict[int, Form]]:
         # Spaces between Han characters mean nothing, so words are looked up without them.

@@ -81,9 +81,12 @@ class English(SharedNumbers):
     def is_abbreviation(self, written: str) -> bool:
         is_initials = all(len(part) == 1 for part in written.split(".")) and written.replace(".", "").isalpha()
         is_initials &= "." in written or (written.isupper() and written != "I")
-        return is_initials or written.casefold() in self._data["abbreviations"] + self._data["other_abbreviations"]
+        return is_initials or written.casefold() in self._data["abbreviations"]
 
-    def doubts(self, form: Form) -> bool:
+    def is_standard_filler(self, written: str) -> bool:
+        return written.casefold() in self._data["fillers"] + self._data["standard_spellings"]
+
+    def doubts(self, form: Form, written: str) -> bool:
         return form.kind == Kind.FILLER and form.others[0][0].casefold() in self._data["doubted_fillers"]
 
     def in_context(self, spans: list[Span], index: int, text: str) -> Form:

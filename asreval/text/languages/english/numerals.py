@@ -193,6 +193,15 @@ def with_last(pattern: Pattern, change: Callable[[str], Pattern]) -> Pattern:
     return (*pattern[:-1], with_last(pattern[-1], change)) if pattern else pattern
 
 
+def with_its_one(pattern: Pattern) -> Pattern:
+    """Without the readings that begin with a bare "hundred", which would multiply the number before them."""
+    if pattern is ONE_OR_A:
+        return Choice("one", "a")
+    if isinstance(pattern, Choice):
+        return Choice(*map(with_its_one, pattern.options))
+    return pattern if isinstance(pattern, str) else tuple(map(with_its_one, pattern))
+
+
 def ordinal_word(word: str) -> str:
     return ordinals().get(word, word + "th")
 

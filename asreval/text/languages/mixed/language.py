@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from asreval.support.arrays import Array, offsets_of, ranges
+from asreval.text.characters import stands_alone
 from asreval.text.flags import Flag, Stretches
 from asreval.text.forms import Form, Kind, Span
 from asreval.text.language import Language, SymbolPlace
@@ -28,7 +29,7 @@ class Mixed(Language):
         self._key = cache(self._key_form)
 
     def _owner(self, word: str) -> Language:
-        return self._english if word.isascii() or not self.stands_alone(word[0]) else self._chinese
+        return self._english if word.isascii() or not stands_alone(word[0]) else self._chinese
 
     def fold_character(self, character: str) -> str:
         return self._chinese.fold_character(character)
@@ -57,14 +58,20 @@ class Mixed(Language):
         symbols = [text.split()[0] for table in rows for row in table.values() for text in row[1:]]
         return [*self._chinese.cue_words(), *self._english.cue_words(), *symbols]
 
+    def is_standard_filler(self, written: str) -> bool:
+        return self._owner(written).is_standard_filler(written)
+
+    def pronunciations(self, token: str) -> frozenset[str]:
+        return self._owner(token).pronunciations(token)
+
     def may_join(self, parts: list[str], hyphenated: list[bool]) -> bool:
         return self._english.may_join(parts, hyphenated)
 
     def resolve(self, text: str, written: str) -> tuple[str, dict[int, Form]]:
         return self._chinese.resolve(text, written)
 
-    def doubts(self, form: Form) -> bool:
-        return form.kind == Kind.UNCLEAR or ("hash",) in form.others or self._english.doubts(form)
+    def doubts(self, form: Form, written: str) -> bool:
+        return written in ("*", "#", "＊", "＃") or self._english.doubts(form, written)
 
     def in_context(self, spans: list[Span], index: int, text: str) -> Form:
         form, start, end = spans[index]
