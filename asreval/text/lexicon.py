@@ -175,8 +175,10 @@ class Lexicon:
         if piece.startswith(ROW_END_BYTES):
             return ROW_END
         text = piece.decode()
-        if piece.isalpha():
-            flags, spans = word_flags(self.normalizer, text), [(self.normalizer.word(text), 0, len(text))]
+        written = text.rstrip(AFTER_A_WORD + " " if "punctuation" in self.normalizer.steps else " ")
+        word = self.normalizer.fold(written)
+        if word.isalpha() and (word.isascii() or not any(map(self._language.stands_alone, word))):
+            flags, spans = word_flags(self.normalizer, word), [(self.normalizer.word(word), 0, len(written))]
         else:
             flags = piece_flags(self.normalizer, text)
             # Digits are always read again with their neighbours.

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 from asreval.text import rule_data
 
 OPENING_BRACKETS, CLOSING_BRACKETS = "[<(【{〔", "]>)】}〕"
-TAG_START = f"[{re.escape(OPENING_BRACKETS)}]|[%*+!][^\\s,.]"  # quicker to look for than a whole tag
+TAG_START = f"[{re.escape(OPENING_BRACKETS)}]|[%*+!][^\\s,.]|R_"  # quicker to look for than a whole tag
 LONGEST_OPENING = 120  # bytes of labels and time stamps
 
 _TIME = r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d{1,3})?"
 _ARROW = r" ?(?:-{1,2}>|[-–~]) ?"
 _TAG = r"""
     <\|[^|<>]{0,30}\|>                                              # Whisper's <|en|>
+  | \[[0-9.:s]{4,12}\ ?-?->\ ?[0-9.:s]{4,12}\]                      # and its times
+  | \bSPEAKER_\d+
   | \[(?i:laughter)-(?=[A-Za-z'-]+\])                               # Switchboard's [laughter-know]
   | (?:(?<=[A-Za-z'][A-Za-z])|(?<=\b[aAiI]))\([2-9]\)(?![(A-Za-z])  # Sphinx's second pronunciation: the(2)
   | (?P<opening>[\[<(【{〔]) (?P<bracketed>[^][<>()【】{}〔〕]{1,40}) [\]>)】}〕]
@@ -65,7 +67,9 @@ def find_tags(text: str, start: int, end: int) -> Iterator[Tag]:
 
 
 def _name(written: str) -> str:
-    name = " ".join(compiled(r"\s+\d+(:\d\d)+$").sub("", written).casefold().replace("_", " ").split())
+    name = " ".join(
+        compiled(r"\s+\d+(:\d\d)+$").sub("", written).casefold().replace("_", " ").removesuffix("/").split()
+    )
     name = " ".join(compiled("-(?!-?>)").sub(" ", name).split())
     return name if name.isascii() else name.replace(" ", "")
 
@@ -82,9 +86,7 @@ def _is_no_speech(name: str, match: re.Match[str]) -> bool:
 
 @cache
 def _speaker_or_time() -> re.Pattern[str]:
-    seconds = r"\d+\.\d+s"
-    times = rf"(?=00:){_TIME}|{_TIME} ?-?-> ?{_TIME}|{seconds}(?:{_ARROW}| ){seconds}"
-    return re.compile(rf"(?:{_any_of('speakers')}) ?(?:\d{{1,3}}|[a-z]|turn|change)|{times}")
+    return re.compile(rf"(?:{_any_of('speakers')}) ?(?:\d{{1,3}}|[a-z]|turn|change)|(?=00:){_TIME}")
 
 
 def _describes_sound(name: str, is_square: bool) -> bool:
@@ -130,5 +132,8 @@ def _opening() -> re.Pattern[str]:
     bare = rf"(?=00?:\d\d:|00:\d\d\s+[A-Za-z]|[\d:]{{5,8}}[.,]\d{{3}}|{_TIME} -->){times}"
     stamp = rf"(?:[\[<(（【]{times}[]>)）】]|{bare})"
     who = rf"(?i:{_any_of('speakers')}|{_any_of('roles')})[ _#-]?(?:\d{{1,3}}|[A-Z])?|[ABQ](?=[:：]\s|：)|S\d\d?"
+    # Subtitles name a speaker in capitals.
+    who += rf"|(?!(?i:{_any_of('headings')}):)(?:[A-Z.]+ )?[A-Z']{{4,}}(?=: \w*[a-z]|: I )"
     label = rf"(?:{who}|[\[<【][^]>】\n]{{1,30}}[]>】])(?: ?{stamp})? ?[:：](?!(?<=\d:)\d\d)"
-    return re.compile(rf"(?:[\s>-]*(?:(?:{times} +)?{label}|{stamp})){{1,3}}")
+    numbered = rf"(?i:{_any_of('speakers')}) ?\d{{1,3}} +{_TIME}(?=\s)"
+    return re.compile(rf"(?:[\s>-]*(?:(?:{times} +)?{label}|{numbered}|{stamp})){{1,3}}")

@@ -81,9 +81,9 @@ class Normalizer:
 
     @cached_property
     def respelled_characters(self) -> frozenset[str]:
-        """Those that change in the language's other spellings of words."""
+        """Of each word that has another spelling, a character that shows it: the one that changes, if it can."""
         spellings = self.language.other_spellings.items()
-        return frozenset(one for word, other in spellings for one, two in zip(word, other, strict=True) if one != two)
+        return frozenset(word[word[0] == other[0] and not word[1].isascii()] for word, other in spellings)
 
     @cached_property
     def listed_words(self) -> frozenset[bytes]:

@@ -32,7 +32,7 @@ def plain_words(normalizer: Normalizer, pieces: Iterable[bytes]) -> list[str]:
 
 
 def word_flags(normalizer: Normalizer, word: str) -> int:
-    """Of a piece that is just ASCII letters."""
+    """Of a piece that is just one word."""
     word = normalizer.language.fold_case(word)
     if "numbers" not in normalizer.steps:
         return WORD_FLAGS

@@ -1,8 +1,6 @@
 import json
 import random
 import re
-import subprocess
-import sys
 
 import pytest
 from cn2an import an2cn

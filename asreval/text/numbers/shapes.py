@@ -122,6 +122,12 @@ def is_digits(text: str) -> bool:
     return text.isascii() and text.isdigit()
 
 
+def share_their_scale(low: Amount, high: Amount) -> bool:
+    """Whether both are one digit and the same zeros, which may be said once: five to six hundred."""
+    is_round = len(low.whole) > 2 and low.whole[1:] == high.whole[1:] and not low.whole[1:].strip("0")
+    return is_round and not any(end.decimals or end.sign or end.power for end in (low, high))
+
+
 def is_one_and_a_half(amount: Amount) -> bool:
     return amount.whole == "1" and (amount.decimals == "5" or amount.fraction == ("1", "2")) and not amount.power
 

@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 from asreval.text.languages.chinese import numerals
-from asreval.text.languages.chinese.figures import read_figure, read_scaled, is_counted
+from asreval.text.languages.chinese.figures import is_counted, read_figure, read_scaled
 from asreval.text.languages.mixed import tables
 from asreval.text.languages.mixed.tables import say
-from asreval.text.numbers.shapes import Amount, Range, shifted
+from asreval.text.numbers.shapes import Amount, Range, share_their_scale, shifted
 from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
 
 
@@ -163,8 +163,13 @@ def read_range(span: Range) -> Pattern:
     if not low.bare:
         shared = _with_unit(high, (_sign(low), start, connector, _sign(high), _unframed(high)))
         options.insert(1 if span.repeated else 0, shared)
+    if share_their_scale(low, high) and span.connector != ":":
+        options.append(_with_unit(high, (numerals.count(low.whole[0]), say("到|至"), _unframed(high))))
     if span.connector not in ":/" and low.power == high.power and all(map(_is_whole, (low, high))):
-        rest = (say(high.magnitude), _currency_name(high) if high.currency else NOTHING)
+        rest = (
+            say(tables.short_magnitudes().get(high.magnitude, high.magnitude)),
+            _currency_name(high) if high.currency else NOTHING,
+        )
         options += [_with_unit(high, (figure, rest)) for figure in numerals.roughly(low.whole, high.whole)]
     return either(*options)
 

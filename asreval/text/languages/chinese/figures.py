@@ -1,13 +1,10 @@
 """Chinese readings of the digits of an amount: decimals, fractions and magnitudes."""
 
-from functools import lru_cache
-
 from asreval.text.languages.chinese import numerals
 from asreval.text.languages.mixed import tables
 from asreval.text.languages.mixed.tables import say
-from asreval.text.numbers.shapes import Amount, Range, shifted
-from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
-
+from asreval.text.numbers.shapes import Amount, shifted
+from asreval.text.patterns import Choice, Pattern, either
 
 
 def _fraction(whole: str, top: str, bottom: str) -> Pattern:
@@ -72,5 +69,3 @@ def read_scaled(amount: Amount) -> Pattern:
         in_full = [numerals.cardinal(whole), *_in_scales(whole)]
         options = in_full + options if word.isascii() and amount.currency else options + in_full
     return either(*options)
-
-

@@ -36,7 +36,7 @@ class Fillers:
             return False
         if character in lists["closing"] or self._is_pause(before[-1:]):
             return True
-        if character in lists["alone"]:
+        if character in lists["alone"] or len(run) > 1:
             return False
         return before.endswith(self._before_pause) or (character in lists["after_word"] and is_word(before))
 

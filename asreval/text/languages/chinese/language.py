@@ -50,7 +50,7 @@ class Chinese(SharedNumbers):
         self._fillers = Fillers(data["fillers"])
         self._readings = {**data["readings"]} if "spelling" in self.steps else {}
         self._readings |= data["same_sounds"] if "same_sounds" in self.steps else {}
-        self._form = cache(self.form)
+        self._form = cache(self._new_form)
         by_step = {
             "script": data["simplified_by_word"] + _ZHU,
             "capital_numerals": data["capital_numerals"] + data["round_zeros"],
@@ -74,6 +74,9 @@ class Chinese(SharedNumbers):
         return simplified(character)
 
     def form(self, word: str) -> Form:
+        return self._form(word)
+
+    def _new_form(self, word: str) -> Form:
         form = Form.read_as(word + self._readings[word]) if word in self._readings else Form((word,))
         return form.as_filler() if "fillers" in self.steps and word in self._fillers.always else form
 
@@ -149,6 +152,7 @@ class Chinese(SharedNumbers):
             (last in self._everyday and before not in self.settled)
             or (first in self._everyday and after not in self.settled)
             or first in units
+            or (run[0] in "佰仟" and last in {*data["everyday_numerals"], "两"})
             or (last in units and first == "分")
             or (first in shared and (not beyond or beyond in units or beyond in self._everyday or beyond in shared))
             or (last in shared and (before[:-1] in self._everyday or first == "分"))

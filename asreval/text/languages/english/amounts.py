@@ -4,8 +4,9 @@ from asreval.text.languages.english import numerals
 from asreval.text.languages.english.figures import read_figure, read_scaled, without_point
 from asreval.text.languages.mixed import tables
 from asreval.text.languages.mixed.tables import say
-from asreval.text.numbers.shapes import Amount, Range, is_one_and_a_half, shifted
-from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
+from asreval.text.numbers.shapes import Amount, Range, is_one_and_a_half, share_their_scale, shifted
+from asreval.text.patterns import NOTHING, Choice, Pattern, optional
+
 
 def _is_plural(amount: Amount) -> bool:
     if amount.fraction:
@@ -91,6 +92,14 @@ def read_amount(amount: Amount) -> Pattern:
 
 
 def read_range(span: Range) -> Pattern:
+    low = span.low
+    if share_their_scale(low, span.high) and len(low.whole) in (3, 4) and span.connector != ":":
+        short = (numerals.cardinal(low.whole[0]), say("to|or"), read_amount(span.high))
+        return Choice(_with_both_ends(span), short)
+    return _with_both_ends(span)
+
+
+def _with_both_ends(span: Range) -> Pattern:
     low = span.low
     start = read_amount(low)
     if not low.bare:

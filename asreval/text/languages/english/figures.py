@@ -3,9 +3,8 @@
 from asreval.text.languages.english import numerals
 from asreval.text.languages.mixed import tables
 from asreval.text.languages.mixed.tables import say
-from asreval.text.numbers.shapes import Amount, Range, is_one_and_a_half, shifted
+from asreval.text.numbers.shapes import Amount, shifted
 from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, optional
-
 
 # Decimals that are also said as a part: alone, and after a whole number.
 _PARTS = {
@@ -134,5 +133,3 @@ def read_scaled(amount: Amount) -> Pattern:
             count = say("one|a") if amount.whole == "1" else numerals.cardinal(amount.whole)
             options.append((count, _magnitude(amount), "and", "a", "half"))
     return either(*options)
-
-

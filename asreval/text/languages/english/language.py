@@ -18,7 +18,7 @@ from asreval.text.numbers.shapes import Amount, Shape
 from asreval.text.patterns import Pattern
 from asreval.text.profiles import Profile
 
-_PAUSE = re.compile(r"(?<=[0-9]),? ([A-Za-z]{2,3}),?(?= (?:thousand|[mb]illion|trillion))")
+_PAUSE = re.compile(r"(?<=[0-9])(?:,? [A-Za-z]{2,3}){1,3},?(?= (?:thousand|[mb]illion|trillion|[ap]\.?m\b))")
 _DRAWN_OUT = re.compile(r"(.)\1+")
 
 
@@ -56,7 +56,7 @@ class English(SharedNumbers):
 
     def find_numbers(self, text: str) -> Iterator[Number]:
         """A filler does not part an amount from its magnitude, as in "$181, uh, million"."""
-        pauses = [pause for pause in _PAUSE.finditer(text) if pause[1].casefold() in self._fillers]
+        pauses = [pause for pause in _PAUSE.finditer(text) if self._fillers.issuperset(_words_of(pause[0]))]
         for pause in reversed(pauses):
             text = text[: pause.start()] + text[pause.end() :]
         for number in super().find_numbers(text):
@@ -180,6 +180,10 @@ class English(SharedNumbers):
             return word
         lemma = self._spellings.get(lemma, lemma)
         return word if " " in lemma else lemma.capitalize() if word[0].isupper() else lemma
+
+
+def _words_of(text: str) -> list[str]:
+    return text.casefold().replace(",", "").split()
 
 
 @cache

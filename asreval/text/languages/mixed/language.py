@@ -56,7 +56,8 @@ class Mixed(Language):
         places = ("anywhere", "before_letter", "between_letters")
         rows = [member.symbols.get(place, {}) for member in (self._english, self._chinese) for place in places]
         symbols = [text.split()[0] for table in rows for row in table.values() for text in row[1:]]
-        return [*self._chinese.cue_words(), *self._english.cue_words(), *symbols]
+        frequent = tables.load("words")["frequent_cues"].split()
+        return [*frequent, *self._chinese.cue_words(), *self._english.cue_words(), *symbols]
 
     def is_standard_filler(self, written: str) -> bool:
         return self._owner(written).is_standard_filler(written)

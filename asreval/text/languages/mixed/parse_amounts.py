@@ -23,7 +23,7 @@ from asreval.text.numbers.neighbours import (
     letters_at,
     word_start,
 )
-from asreval.text.numbers.shapes import Amount, is_one_and_a_half
+from asreval.text.numbers.shapes import Amount
 
 RANGE_CONNECTORS = frozenset("-–—~:到至")
 

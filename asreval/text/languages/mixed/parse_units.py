@@ -1,26 +1,16 @@
 """The units that follow an amount."""
 
-amount = [sign] [currency] figure [magnitude] [currency | unit] ["/" unit]
-"""
-
 import re
 from functools import cache
-from typing import NamedTuple
-from unicodedata import normalize
 
 from asreval.text.languages.mixed import tables
-from asreval.text.languages.mixed.roles import Habits, role_of
-from asreval.text.languages.mixed.tables import VULGAR_FRACTIONS
+from asreval.text.languages.mixed.roles import Habits
 from asreval.text.numbers.neighbours import (
-    FIRST_HAN,
     after_space,
-    before_space,
     digit_follows,
-    han_at,
     in_word,
     is_letter,
     letters_at,
-    word_start,
 )
 from asreval.text.numbers.shapes import Amount, is_one_and_a_half
 
@@ -82,6 +72,4 @@ def with_han_nouns(text: str, end: int, amount: Amount, habits: Habits) -> tuple
 @cache
 def _rate() -> re.Pattern[str]:
     per = "|".join(sorted(tables.word_list("han_per", "units"), key=len, reverse=True))
-    return re.compile(f" ?([一-鿿]{{0,3}})/({per})")
-
-
+    return re.compile(f" ?([一-鿿]{{0,3}}) ?/ ?({per}|(?:h|min|d|kg|g|km|L)(?![A-Za-z]))")

@@ -11,7 +11,7 @@ from asreval.text.languages.mixed.parse_ranges import parse_range
 from asreval.text.languages.mixed.roles import Habits
 from asreval.text.languages.mixed.tables import VULGAR_FRACTIONS
 from asreval.text.numbers.neighbours import FIRST_HAN, before_space, in_word, is_digit, is_letter, word_end, word_start
-from asreval.text.numbers.shapes import Amount, AnyOf, Joined, Name, Shape, Signed
+from asreval.text.numbers.shapes import Amount, AnyOf, Joined, Name, Range, Shape, Signed
 
 # Start, end, form and currency.
 Found = tuple[int, int, Shape, str]
@@ -62,6 +62,19 @@ def _may_be_name(amount: Amount, written: str) -> bool:
     return not (amount.unit in ("g", "m", "h", "l", "s", "t") and len(amount.whole) > 1)
 
 
+def _in_wan(form: Shape) -> Shape | None:
+    """A W stands for watts, or for 万."""
+    ends = [form.low, form.high] if isinstance(form, Range) else [form]
+    scaled = [
+        end._replace(unit="", unit_as_written=False, magnitude="w", power=4)
+        for end in ends
+        if isinstance(end, Amount) and end.unit in ("w", "W")
+    ]
+    if len(scaled) < len(ends):
+        return None
+    return form._replace(low=scaled[0], high=scaled[1]) if isinstance(form, Range) else scaled[0]
+
+
 def _amount(text: str, index: int, left: Opening, habits: Habits) -> Found:
     amount, end, currency = parse_amount(text, index, left, habits)
     start = left.start
@@ -82,8 +95,8 @@ def _amount(text: str, index: int, left: Opening, habits: Habits) -> Found:
     written = text[start:end]
     if written.lower() in tables.word_list("names"):
         return start, end, Name(written.lower()), ""
-    if isinstance(form, Amount) and form.unit in ("w", "W") and not form.per:  # watts, or 万
-        form = AnyOf((form, form._replace(unit="", unit_as_written=False, magnitude="w", power=4)))
+    if written[-1] in "wW" and (in_wan := _in_wan(form)):
+        form = AnyOf((form, in_wan))
     if _may_be_name(amount, written):
         return start, end, AnyOf((Name(written.lower()), form)), ""
     if (5 if amount.decimals else 3) <= len(written) <= 7 and written[-1].isdigit():
