@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 _HAN_AND_KANA = (
     (0x3005, 0x3007),  # 々 〆 〇
@@ -42,6 +43,7 @@ def is_han(character: str) -> bool:
     return 0x4E00 <= code <= 0x9FFF or (code >= 0x3005 and any(low <= code <= high for low, high in _HAN_AND_KANA))
 
 
+@lru_cache(maxsize=1 << 14)
 def stands_alone(character: str) -> bool:
     """True for the letters and marks of the scripts that write no spaces between words. Each is a token."""
     if character >= "\u3005":

@@ -177,11 +177,11 @@ class Lexicon:
         text = piece.decode()
         written = text.rstrip(AFTER_A_WORD + " " if "punctuation" in self.normalizer.steps else " ")
         word = self.normalizer.fold(written)
-        if word.isalpha() and (word.isascii() or not any(map(self._language.stands_alone, word))):
-            flags, spans = word_flags(self.normalizer, word), [(self.normalizer.word(word), 0, len(written))]
-        else:
-            flags = piece_flags(self.normalizer, text)
-            # Digits are always read again with their neighbours.
+        is_word = word.isalpha() and (word.isascii() or not any(map(self._language.stands_alone, word)))
+        flags = word_flags(self.normalizer, word) if is_word else piece_flags(self.normalizer, text)
+        if is_word or (len(word) == 1 and flags & Flag.ALONE):
+            spans = [(self.normalizer.word(word), 0, len(written))]
+        else:  # digits are always read again with their neighbours
             spans = [] if flags & Flag.DIGIT else self.normalizer.read(text, in_context=False)
         for form, start, end in spans:
             if (form.kind or form.others) and self._language.doubts(form, text[start:end]):

@@ -80,6 +80,6 @@ def is_number_context(piece: str) -> bool:
         return True
     if piece.isalpha():
         return False
-    core = piece.strip(_PUNCTUATION)
+    core = piece.strip(_PUNCTUATION).removeprefix("/")
     # The first part of km/h or million-dollar.
     return core in words or core.partition("/")[0].partition("-")[0] in words
