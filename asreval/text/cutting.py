@@ -48,13 +48,15 @@ def _piece_bounds(data: Array) -> Array:
     space = data <= 32
     cuts = np.empty(len(data) + 1, bool)
     np.greater(space[:-1], space[1:], out=cuts[1:-1])
-    if data.max() >= 0xE0:
+    highest = data.max()
+    if highest > 0xE2 or (highest >= 0xE0 and (data - np.uint8(0xE0) < 2).any()):  # 0xE2 begins only punctuation
         alone = (data - np.uint8(0xE4)) < 6  # Han
         others = ((data - np.uint8(0xE0)) < 4).nonzero()[0]
         pairs = data[others].astype(np.uint16) << 8 | data[others + 1]
         alone[others] = _IS_UNSPACED.take(pairs)
         cuts[:-1] |= alone
         cuts[3:-1] |= alone[:-3] > space[3:]
-        cuts[others[(pairs == 0xE382) & (data[others + 2] - np.uint8(0x99) < 2)]] = False  # kana's voicing marks
+        voicing_marks = others[(pairs == 0xE382) & (data[others + 2] - np.uint8(0x99) < 2)]
+        cuts[voicing_marks] = space[voicing_marks - 1]  # they stay on their kana
     cuts[0] = cuts[-1] = True
     return cuts.nonzero()[0].astype(np.int32)

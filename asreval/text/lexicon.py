@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.support.arrays import Array, to_numpy
+from asreval.text.common_pieces import CommonPieces
 from asreval.text.cutting import ROW_END_BYTES, Cut
 from asreval.text.flags import Flag
 from asreval.text.forms import Form, Kind, Span
@@ -55,6 +56,7 @@ class Lexicon:
         self._plain_form_ids: dict[str, int] = {}
         self._piece_ids: dict[bytes, int] = {}
         self._stretch_ids: dict[Language, dict[bytes, int]] = {member: {} for member in self._language.members}
+        self._common = CommonPieces()
         fillers = (*profile.fillers, *self._language.filler_phrases)
         self.filler_phrases = [phrase for filler in fillers if (phrase := self._phrase(filler))]
         self.equivalents = self._equivalents(profile)
@@ -112,7 +114,7 @@ class Lexicon:
         if text.which is None:
             ids = distinct = self._ids_of(text.distinct.to_pylist())
         else:
-            distinct = self._ids_of_distinct(text.distinct)
+            distinct = self._common.ids(text.distinct, self._ids_of_distinct)
             ids = distinct.take(text.which)
         return ids, int(np.bitwise_or.reduce(self.pieces["flags"].take(distinct)))
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from asreval.text import rule_data
 
 OPENING_BRACKETS, CLOSING_BRACKETS = "[<(【{〔", "]>)】}〕"
-TAG_START = f"[{re.escape(OPENING_BRACKETS)}]|[%*+!][^\\s,.]|R_"  # quicker to look for than a whole tag
+TAG_START = f"[{re.escape(OPENING_BRACKETS)}]|[%*+!][^\\s,.]|[Rr]_"  # quicker to look for than a whole tag
 LONGEST_OPENING = 120  # bytes of labels and time stamps
 
 _TIME = r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d{1,3})?"
@@ -17,7 +17,7 @@ _ARROW = r" ?(?:-{1,2}>|[-–~]) ?"
 _TAG = r"""
     <\|[^|<>]{0,30}\|>                                              # Whisper's <|en|>
   | \[[0-9.:s]{4,12}\ ?-?->\ ?[0-9.:s]{4,12}\]                      # and its times
-  | \bSPEAKER_\d+
+  | (?<![A-Za-z])(?i:speaker)_\d++(?![A-Za-z])
   | \[(?i:laughter)-(?=[A-Za-z'-]+\])                               # Switchboard's [laughter-know]
   | (?:(?<=[A-Za-z'][A-Za-z])|(?<=\b[aAiI]))\([2-9]\)(?![(A-Za-z])  # Sphinx's second pronunciation: the(2)
   | (?P<opening>[\[<(【{〔]) (?P<bracketed>[^][<>()【】{}〔〕]{1,40}) [\]>)】}〕]
@@ -80,7 +80,7 @@ def _is_no_speech(name: str, match: re.Match[str]) -> bool:
     if match["marked"]:
         return name in _lists()["hesitations"]
     if match["opening"] == "{":  # these hold names too
-        return match["bracketed"].isupper() and _describes_sound(name, False)
+        return False
     return bool(_speaker_or_time().fullmatch(name)) or _describes_sound(name, match["opening"] == "[")
 
 

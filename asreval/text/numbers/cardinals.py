@@ -1,11 +1,12 @@
 """Whether words can be taken for one number. With a silent dash, 3-10 would be read as 三十, and 20-1 as twenty one."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
 from typing import Literal, NamedTuple
 
+from asreval.text.numbers.shapes import Shape, Signed
 from asreval.text.patterns import NOTHING, Choice, Pattern, either
 
 
@@ -34,6 +35,11 @@ class Cardinals:
         readings = sign.options if isinstance(sign, Choice) else (sign,)
         joining = [word for word in (NOTHING, self.link) if word in readings and self.may_be_one(first, word, second)]
         return either(*(reading for reading in readings if reading not in joining))
+
+    def signed(self, signed: Signed, sign: Pattern, read: Callable[[Shape], Pattern]) -> Pattern:
+        """A number with the sign before it, which may connect it to another."""
+        number = read(signed.form)
+        return self.keeping_apart(read(signed.follows), sign, number) if signed.follows else sign, number
 
     def in_a_row(self, groups: list[Pattern], sign: Pattern) -> Pattern:
         """The groups of a code, with a sign between them."""

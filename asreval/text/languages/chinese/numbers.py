@@ -125,13 +125,8 @@ def read(form: Shape) -> Pattern:
         case Name():
             return _name(form)
         case Signed():
-            sign, number = (
-                say(numerals.words()["connectors" if form.connects else "signs"][form.symbol]),
-                read(form.form),
-            )
-            return numerals.cardinals().keeping_apart(
-                read(form.follows), sign, number
-            ) if form.follows else sign, number
+            signs = numerals.words()["connectors" if form.connects else "signs"]
+            return numerals.cardinals().signed(form, say(signs[form.symbol]), read)
         case Joined():
             return read(form.first), read(form.second)
         case AnyOf():

@@ -1,7 +1,7 @@
 """English steps: spellings, contractions, fillers and lemmas."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import pairwise
 
@@ -56,13 +56,13 @@ class English(SharedNumbers):
 
     def find_numbers(self, text: str) -> Iterator[Number]:
         """A filler does not part an amount from its magnitude, as in "$181, uh, million"."""
-        pauses = [pause for pause in _PAUSE.finditer(text) if self._fillers.issuperset(_words_of(pause[0]))]
-        for pause in reversed(pauses):
-            text = text[: pause.start()] + text[pause.end() :]
+        places: Sequence[int] = range(len(text))  # of the characters that stay
+        if pauses := [pause for pause in _PAUSE.finditer(text) if self._fillers.issuperset(_words_of(pause[0]))]:
+            skipped = {place for pause in pauses for place in range(*pause.span())}
+            places = [place for place in places if place not in skipped]
+            text = "".join(text[place] for place in places)
         for number in super().find_numbers(text):
-            for pause in pauses:
-                number.start += len(pause[0]) * (number.start >= pause.start())
-                number.end += len(pause[0]) * (number.end > pause.start())
+            number.start, number.end = places[number.start], places[number.end - 1] + 1
             yield number
 
     def spoken_token(self, token: str) -> str:
