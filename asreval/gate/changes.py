@@ -30,10 +30,8 @@ def confusion_sums(pairs: Pairs) -> Iterator[pa.Table]:
         wrong = to_arrow(pairs.compared & (counts(side, "errors") > 0))
         alignments = side.select(["ops", "ref_norm", "hyp_norm"]).append_column("system", pairs.own["system"])
         errors = _errors(alignments.filter(wrong))
-        ones = np.ones(len(errors["op"]), np.int64)
-        yield summed(
-            [build_table(CHANGES, errors | {"count": 0 * ones, "baseline_count": 0 * ones, name: ones}, len(ones))]
-        )
+        sums = {column: np.full(len(errors["op"]), int(column == name)) for column in ("count", "baseline_count")}
+        yield summed([build_table(CHANGES, errors | sums, len(errors["op"]))])
 
 
 def _errors(rows: pa.Table) -> dict[str, pa.Array]:

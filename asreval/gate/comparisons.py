@@ -93,10 +93,9 @@ def compare_rows(engine: Engine, own: Frame, base: Frame, plan: ComparisonPlan) 
 
 
 def _tally(plan: ComparisonPlan, batch: pa.RecordBatch) -> Iterator[tuple[str, pa.Table]]:
-    pairs = Pairs.of(*sides_of(pa.table(batch)), plan.baseline_of)
+    pairs = plan.reconcile(Pairs.of(*sides_of(pa.table(batch)), plan.baseline_of))
     if not len(pairs.base):
         return
-    pairs = plan.reconcile(pairs)
     (slices, cluster), compared = plan.groups(pairs), pairs.compared
     text = WER.ratios(pairs)
     own = {"ref_tokens": text.y * compared, "errors": text.x * compared, "baseline_errors": text.base_x * compared}

@@ -43,6 +43,9 @@ def compare_runs(
     checks = [*judge(comparison, gate, run.summary, plan.baseline_of), *runs.checks(gate)]
     if gate.max_drift is not None:
         checks += drift_checks(engine, runs, comparison, gate)
+    notes = [*runs.notes(), *row_notes(comparison, run.summary, "the baseline was scored again against the new ones")]
+    if any(check.failure for check in checks) and any(comparison.totals["absent"].to_pylist()):
+        notes.append("If those rows were retired, or their ids or segment times changed, `asreval accept` this run.")
     return Verdict(
         **vars(comparison),
         baseline_run=baseline.run_id,
@@ -51,10 +54,7 @@ def compare_runs(
         measure_comparisons=runs.compare_measures(engine, plan),
         gate=gate,
         checks=checks,
-        notes=[
-            *runs.notes(),
-            *row_notes(comparison, run.summary, "the baseline was scored again against the new ones"),
-        ],
+        notes=notes,
     )
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz.distance import Indel
 
 from asreval.gate.changes import split_at_spaces
-from asreval.gate.pairs import LABELS, TIME_SUMS, Pairs, blanked, differ, has, only_own_are_timed, with_columns
+from asreval.gate.pairs import LABELS, TIME_SUMS, Pairs, blanked, counts, differ, has, only_own_are_timed, with_columns
 from asreval.metrics.batch import score_batch
 from asreval.metrics.columns import KEY
 from asreval.metrics.outputs import UTTERANCES, ScoringPlan
@@ -42,7 +43,8 @@ class Rescoring:
         if stale.any():
             again = self._scored_again(*(side.filter(to_arrow(stale)) for side in (own, base)))
             own, base = _spliced(own, stale, again[0]), _spliced(base, stale, again[1])
-        return Pairs(own, base, edited, untimeable)
+        kept = ~_is_other_speech(pairs, base)
+        return Pairs(own.filter(to_arrow(kept)), base.filter(to_arrow(kept)), edited[kept], untimeable[kept])
 
     def _scored_again(self, own: pa.Table, base: pa.Table) -> tuple[pa.Table, pa.Table]:
         """The later run's hypotheses go the same way, so that whatever storing loses is lost to both alike."""
@@ -76,6 +78,20 @@ class Rescoring:
         scored = pa.concat_tables([UTTERANCES.empty_table(), *(table for name, table in found if name == "utterances")])
         scored = scored.take(pc.index_in(places, one_chunk(scored["utt_id"])))
         return with_columns(side, _columns(scored, [name for name in side.column_names if name not in _KEPT]))
+
+
+def _is_other_speech(stored: Pairs, base_again: pa.Table) -> Array:
+    """Where an id has passed to another utterance, the baseline's hypothesis is wrong through no fault of its own.
+
+    Such a row has lost most of its reference's words, and the baseline fits the new ones worse.
+    """
+    own, base = stored.own, stored.base
+    suspect = (
+        differ(own, base, "ref") & differ(own, base, "hyp") & (counts(base_again, "errors") > counts(base, "errors"))
+    )
+    new, old = (side["ref_norm"].filter(to_arrow(suspect)).to_pylist() for side in (own, base))
+    suspect[suspect] = [Indel.normalized_similarity(a.split(), b.split()) < 0.5 for a, b in zip(new, old, strict=True)]
+    return suspect
 
 
 def _columns(rows: pa.Table, names: Sequence[str]) -> dict[str, pa.ChunkedArray]:

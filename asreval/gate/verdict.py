@@ -118,7 +118,7 @@ def row_notes(comparison: Comparison, summary: pa.Table, edited: str) -> Iterato
         if total["absent"]:
             yield f"{system} lacks {total['absent']:,} of the baseline's rows; a gate counts them as all deletions."
         if new := row["utterances"] - (paired - total["absent"]):
-            yield f"{system} has {new:,} rows that the baseline lacks; they are not compared."
+            yield f"{system} has {new:,} rows that the baseline lacks or has for other speech; they are not compared."
         if total["untimeable"]:
             yield (
                 f"{system}: the word times of {total['untimeable']:,} rows cannot be judged again, "

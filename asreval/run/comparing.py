@@ -1,31 +1,38 @@
 """Comparing and gating: the systems of a run as it is made, and finished runs with one another."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from asreval.engines.frames import Engine, Frame
-from asreval.gate.history import PREVIOUS, baseline_run
-from asreval.gate.nights import compare_runs
-from asreval.gate.rules import Gate
-from asreval.gate.systems import compare_systems
-from asreval.gate.verdict import Verdict
 from asreval.metrics.outputs import ScoringPlan
 from asreval.run.engine_choice import open_engine
-from asreval.run.settings import OPTIONS, Settings, load_settings
+from asreval.run.parsing import as_crossed, as_number, as_text, each
+from asreval.run.settings import Settings, load_settings
 from asreval.support.errors import AsrevalError, UsageError
-from asreval.support.storage import locate
+from asreval.support.storage import locate, without_credentials
 from asreval.tables.store import open_run
 from asreval.text.profiles import read_toml
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    # The gate is imported where it is used, since most runs compare nothing.
+    from asreval.gate.rules import Gate
+    from asreval.gate.verdict import Verdict
+
 # The settings of `run` that `compare` has too.
 SHARED = ("max_regression", "max_timing_regression", "gate_by", "json", "markdown", "junit", "engine", "master")
-_OWN = ("run_id", "baseline_run", "baseline", "system", "worst", "max_drift")
+_OWN: dict[str, Callable[[Any], Any]] = {
+    "run_id": str,
+    "baseline_run": str,
+    "baseline": as_text,
+    "system": each(as_text),
+    "worst": as_number(int),
+    "max_drift": as_number(float),
+}
 
 
 class Compared:
@@ -35,24 +42,24 @@ class Compared:
     `comparisons`, `measure_comparisons`, `changes`, `slices` and `worst` are pandas frames.
     """
 
-    def __init__(self, run_id: str, verdict: Verdict) -> None:
+    def __init__(self, run_id: str, verdict: "Verdict") -> None:
         self.run_id, self.baseline_run = run_id, verdict.baseline_run
         self.passed, self.failures, self.notes = verdict.passed, verdict.failures, verdict.notes
         self._verdict = verdict
 
     def table(self, name: str) -> pa.Table:
         """One of the frames, as an Arrow table."""
-        if name not in Verdict.TABLES:
-            raise KeyError(f"no table {name!r}; the tables are {', '.join(Verdict.TABLES)}")
+        if name not in self._verdict.TABLES:
+            raise KeyError(f"no table {name!r}; the tables are {', '.join(self._verdict.TABLES)}")
         return getattr(self._verdict, name)
 
     def __getattr__(self, name: str) -> "pd.DataFrame":
-        if name not in Verdict.TABLES:
+        if name.startswith("_") or name not in self._verdict.TABLES:
             raise AttributeError(name)
         return self.table(name).to_pandas()
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *Verdict.TABLES]
+        return [*super().__dir__(), *self._verdict.TABLES]
 
     def __repr__(self) -> str:
         from asreval.views.verdict import verdict_text
@@ -90,65 +97,69 @@ def compare(
     >>> result.changes[["ref_token", "hyp_token", "count"]].values.tolist()
     [['quarter', 'corner', 1]]
     """
-    options = _configured(options, config)
-    settings = load_settings({name: options.get(name) for name in (*SHARED, "baseline")})
-    gate = _gate(settings, _parsed(options, "max_drift", like="max_regression"))
+    from asreval.gate.history import PREVIOUS, baseline_run
+    from asreval.gate.nights import compare_runs
+
+    settings, own = _load(options, config)
+    gate = _gate(settings, own.get("max_drift"))
     if gate.gate_by and not gate.is_set:
         raise UsageError("--gate-by needs a limit, such as --max-regression")
-    systems, worst = (
-        _parsed(options, "system", like="gate_by", default=()),
-        _parsed(options, "worst", "max_confusions", 10),
-    )
     with open_engine(settings.engine, settings.master) as engine:
-        run = open_run(engine.locate(os.fspath(out)), options.get("run_id"))
-        baseline = baseline_run(run, options.get("baseline_run", PREVIOUS))
-        verdict = compare_runs(run, baseline, gate, systems, settings.baseline, worst, engine)
+        run = open_run(engine.locate(os.fspath(out)), own.get("run_id"))
+        baseline = baseline_run(run, own.get("baseline_run", PREVIOUS))
+        systems, worst = own.get("system", ()), own.get("worst", 10)
+        verdict = compare_runs(run, baseline, gate, systems, own.get("baseline"), worst, engine)
         engine.release()
         if gate.is_set:
             try:
                 run.append("verdicts", verdict.record())
             except (AsrevalError, OSError) as error:  # whoever may only read the folder still gets an answer
-                verdict.notes.append(f"The verdict is not stored, so it cannot steer later comparisons: {error}")
+                note = f"The verdict is not stored, so it cannot steer later comparisons: {error}"
+                verdict.notes.append(without_credentials(note))
     write_verdict(verdict, run.run_id, settings)
     return Compared(run.run_id, verdict)
 
 
-def _configured(given: Mapping[str, Any], config: "str | os.PathLike[str] | None") -> dict[str, Any]:
+def _load(given: Mapping[str, Any], config: "str | os.PathLike[str] | None") -> tuple[Settings, dict[str, Any]]:
+    """The settings that `compare` shares with `run`, and its own."""
     table = read_toml(config).get("compare") if config else {}
     if not isinstance(table, dict):
         raise UsageError(f"{config} has no [compare] table")
     options = {name.replace("-", "_"): value for name, value in table.items()}
     options |= {name: value for name, value in given.items() if value is not None}
-    if unknown := sorted(options.keys() - {*SHARED, *_OWN}):
-        raise UsageError(f"compare has no setting {unknown[0]!r}; its settings are {', '.join((*_OWN, *SHARED))}")
-    return options
+    settings = load_settings({name: options.pop(name, None) for name in SHARED})
+    for name, value in options.items():
+        if name not in _OWN:
+            raise UsageError(f"compare has no setting {name!r}; its settings are {', '.join((*_OWN, *SHARED))}")
+        try:
+            options[name] = _OWN[name](value)
+        except (ValueError, TypeError, OverflowError) as error:
+            raise UsageError(f"bad {name.replace('_', '-')} {value!r}: {error}") from None
+    return settings, options
 
 
-def _parsed(options: Mapping[str, Any], name: str, like: str, default: Any = None) -> Any:
-    """An option that takes the same values as one of `run`."""
-    try:
-        return OPTIONS[like]["parse"](options[name]) if name in options else default
-    except (ValueError, TypeError, OverflowError) as error:
-        raise UsageError(f"bad {name.replace('_', '-')} {options[name]!r}: {error}") from None
+def _gate(settings: Settings, max_drift: float | None = None) -> "Gate":
+    from asreval.gate.rules import Gate
 
-
-def _gate(settings: Settings, max_drift: float | None = None) -> Gate:
-    gate_by = tuple(",".join(map(str.strip, name.split(","))) for name in settings.gate_by)
+    gate_by = tuple(",".join(as_crossed(name)) for name in settings.gate_by)
     return Gate(settings.max_regression, settings.max_timing_regression, max_drift, gate_by)
 
 
 def require_baseline(settings: Settings) -> None:
     """For a run, before anything is scored."""
-    if not settings.baseline and (_gate(settings).is_set or settings.json or settings.markdown or settings.junit):
+    wanted = (settings.max_regression, settings.max_timing_regression, settings.json, settings.markdown, settings.junit)
+    if not settings.baseline and any(value is not None for value in wanted):
         raise UsageError("a regression limit or a verdict needs --baseline SYSTEM; across runs, use asreval compare")
 
 
 def against_baseline(
     engine: Engine, settings: Settings, plan: ScoringPlan, frames: Mapping[str, Frame], tables: Mapping[str, pa.Table]
-) -> tuple[Verdict | None, dict[str, pa.Table]]:
+) -> tuple["Verdict | None", dict[str, pa.Table]]:
     """What `run --baseline` finds, and the tables that it adds to the run."""
     if not settings.baseline:
         return None, {}
+    from asreval.gate.systems import compare_systems
+
     verdict = compare_systems(engine, plan, frames, tables, settings.baseline, _gate(settings))
     added = {"comparisons": verdict.comparisons}
     if plan.measures:
@@ -158,7 +169,7 @@ def against_baseline(
     return verdict, added
 
 
-def write_verdict(verdict: Verdict, run_id: str, settings: Settings) -> None:
+def write_verdict(verdict: "Verdict", run_id: str, settings: Settings) -> None:
     from asreval.views.verdict import verdict_markdown
     from asreval.views.verdict_files import verdict_json, verdict_junit
 

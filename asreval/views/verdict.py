@@ -60,7 +60,7 @@ def verdict_text(verdict: Verdict) -> str:
 
 
 def verdict_ending(verdict: Verdict) -> str:
-    """What follows a run's summary, which has the comparisons. Only a failure is explained."""
+    """What goes with a run's summary, which has the comparisons. Only a failure is explained."""
     return _text([] if verdict.passed else _explanations(verdict), verdict)
 
 

@@ -2,9 +2,13 @@
 
 import doctest
 import shutil
+import subprocess
+import sys
 
 import pytest
 from gate.small_runs import manifest, night, text, usual
+from runs import ROOT
+from servers import spark_environment, submit_command
 
 import asreval
 from asreval.cli import main
@@ -138,6 +142,16 @@ def test_settings_come_from_a_config_and_flags_win(out):
 
 def test_the_example_in_the_docstring():
     assert doctest.testmod(comparing) == (0, 4)
+
+
+@pytest.mark.slow
+def test_spark_submit_runs_the_gate(out):
+    night(out, "tuesday", {"profile": "none"}, errors=lambda row: 3)
+    command = [*submit_command("local[2]"), ROOT / "jobs" / "evaluate.py", "compare", out, *GATE]
+    environment = spark_environment(PYSPARK_PYTHON=sys.executable, PYTHONPATH=str(ROOT))
+    job = subprocess.run(command, env=environment, cwd=out, capture_output=True, text=True)
+    assert job.returncode == 3 and "scored again" in job.stdout, job.stderr[-3000:]
+    assert len(list((out / "verdicts").rglob("part-*"))) == 1
 
 
 def test_spark_gives_the_same(out, spark):

@@ -38,6 +38,21 @@ def test_only_the_system_decides(tmp_path, tonight, said, change, failure):
     assert failure in result.failures[0] if failure else overall(result, "delta", "mae_delta") == [[0, 0]]
 
 
+@pytest.mark.parametrize(("moved", "failure"), [(40, "under half"), (10, "wer is 0.2500")])
+def test_ids_that_pass_to_other_speech_lend_the_baseline_no_errors(tmp_path, moved, failure):
+    said = [" ".join(f"{word}{'x' * row}" for word in ("ba", "de", "fi", "go")) for row in range(40)]
+    reordered = said[:moved][::-1] + said[moved:]
+    for ref, hyp in ((said, said), (reordered, [words.rpartition(" ")[0] for words in reordered])):
+        asreval.evaluate(pa.table({"ref": ref, "hyp": hyp}), out=tmp_path, profile="none")
+    assert failure in asreval.compare(tmp_path, max_regression=0.01).failures[0]
+
+
+def test_a_wholly_wrong_reference_that_is_mended_is_compared(tmp_path):
+    for ref, hyp in (("something else", text(0)), (text(0), text(2))):
+        asreval.evaluate(pa.table({"ref": [ref], "hyp": [hyp]}), out=tmp_path)
+    assert overall(asreval.compare(tmp_path), "baseline_errors", "errors") == [[0, 2]]
+
+
 def test_times_are_judged_against_the_new_reference_times(tmp_path):
     for said, heard in ((0.0, 0.1), (0.3, 0.2)):
         rows = {"ref_words": [timed(text(0), said)], "hyp_words": [timed(text(0), heard)]}

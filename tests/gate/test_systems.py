@@ -44,7 +44,7 @@ def test_a_baseline_alone_fails():
 
 def test_a_system_cannot_move_its_rows_to_another_slice():
     worse = manifest(lambda row: 5 if row >= 50 else usual(row)).set_column(2, "channel", pa.repeat("studio", 60))
-    assert "channel phone" in gated(worse, max_regression=0.1, by="channel", gate_by="channel").regressions[0]
+    assert "channel phone" in gated(worse, max_regression=0.1, gate_by="channel").regressions[0]
 
 
 def test_the_verdict_is_stored_and_written(tmp_path, capsys):
