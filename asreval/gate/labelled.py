@@ -34,7 +34,7 @@ def compare_measures(own: Measured, base: Measured, plan: ComparisonPlan, measur
     figures = both_sides(own.utterance_measures, base.utterance_measures, (*_NAMES, *_SUMS))
     rows = utterances.union([figures]).together(("dataset", "utt_id"))
     table = differences(rows.map(partial(_tally, plan, sorted(measures)), UNITS).summed())
-    ours, theirs = _unrated(own), _unrated(base)
+    ours, theirs = unrated_kinds(own.formatting), unrated_kinds(base.formatting)
     is_rated = [
         measure != "formatting" or not ((system, label) in ours or (plan.baseline_of[system], label) in theirs)
         for system, measure, label in zip(*table.select(["system", *_NAMES]).to_pydict().values(), strict=True)
@@ -43,9 +43,9 @@ def compare_measures(own: Measured, base: Measured, plan: ComparisonPlan, measur
     return in_order(table.select(SCHEMAS["measure_comparisons"].names), "system", *_NAMES, "slice", "value")
 
 
-def _unrated(side: Measured) -> set[tuple[str, str]]:
+def unrated_kinds(formatting: pa.Table | None) -> set[tuple[str, str]]:
     """The systems that write no punctuation or no capitals at all, with the kinds that they have no F1 for."""
-    rows = side.formatting.to_pylist() if side.formatting else []
+    rows = formatting.to_pylist() if formatting else []
     return {(row["system"], row["kind"]) for row in rows if row["f1"] is None}
 
 

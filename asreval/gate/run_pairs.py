@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from asreval.engines.frames import Engine, Frame
 from asreval.gate.comparisons import Comparison, ComparisonPlan, compare_rows
-from asreval.gate.labelled import Measured, compare_measures
+from asreval.gate.labelled import Measured, compare_measures, unrated_kinds
 from asreval.gate.rescoring import Rescoring
 from asreval.gate.rules import Check, Gate
 from asreval.metrics.outputs import ScoringPlan
@@ -113,6 +113,11 @@ class RunPair:
             yield f"The rules differ, so the hypotheses of {theirs} were scored again by those of {ours}."
         if self.rules_differ and self.measures:
             yield f"Under other rules, {' and '.join(sorted(self.measures))} cannot be compared."
+        if "formatting" in self.measures:
+            now, before = (unrated_kinds(side.read("formatting")) for side in (self.run, self.baseline))
+            for system, base in self.baseline_of.items():
+                if kinds := sorted(kind for name, kind in now if name == system and (base, kind) not in before):
+                    yield f"{system} no longer writes these at all, so they are not compared: {', '.join(kinds)}."
         if bool(self.run.settings.get("speakers")) != bool(self.baseline.settings.get("speakers")):
             yield "Only one of the runs judged speakers, so cpwer and tcpwer are not compared."
         yield from (f"{theirs} has the system {system}, and {ours} does not." for system in self.dropped)

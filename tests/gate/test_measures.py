@@ -77,3 +77,11 @@ def test_entities_and_formatting_are_compared_by_slice_in_a_run_and_across_runs(
 def test_a_system_that_writes_no_punctuation_is_not_compared_on_it():
     results = asreval.evaluate({"old": OLD, "new": written("Ask Anna Berg please")}, baseline="old", **MEASURES)
     assert set(results.measure_comparisons.label) == {"NAME", "capital"}
+
+
+def test_a_system_that_stops_punctuating_is_named(tmp_path):
+    for rows in (OLD, written("Ask Anna Berg please")):
+        asreval.evaluate(rows, out=tmp_path, **MEASURES)
+    assert asreval.compare(tmp_path).notes == [
+        "default no longer writes these at all, so they are not compared: comma, period."
+    ]
