@@ -12,6 +12,7 @@ from asreval.engines.local.operations import selected
 from asreval.inputs.readers.reading import with_notes
 from asreval.inputs.roles import Side, find_roles
 from asreval.inputs.segments import segment_ids
+from asreval.metrics.columns import KEY
 from asreval.metrics.rows import Rows, slice_column
 from asreval.run.manifest import build_manifest
 from asreval.run.settings import Settings
@@ -85,4 +86,5 @@ def _paired(settings: Settings) -> pa.Table:
     table = build_manifest(LocalEngine(), replace(settings, by=(tuple(carried),), cluster_by="utt_id")).frame.collect()
     table = table.rename_columns({slice_column(role): role for role in carried})
     filled = [name for name in table.schema.names if table[name].null_count < len(table) or name in ("ref", "hyp")]
-    return table.select([name for name in filled if name not in ("has_ref", "cluster")])
+    kept = [name for name in filled if name not in ("has_ref", "cluster")]
+    return table.select(sorted(kept, key=lambda name: name not in KEY))

@@ -181,6 +181,17 @@ def test_spoken_words_share_their_segment_by_characters():
     ]
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_equal_words_said_at_once_stay_with_their_speakers(step):
+    ref = [*TWO, segment("A", 6, 7, "yeah"), segment("B", 6, 7, "yeah"), segment("C", 6, 8, "yeah right")]
+    assert sum(row["speaker_errors"] for row in rows_of(ref, ref[::step], speakers=True)) == 0
+
+
+def test_the_order_of_segments_that_start_together_does_not_count():
+    hyp = [segment("x", 0, 1, "good"), segment("y", 0, 2, "morning")]
+    assert errors(TWO[:1], hyp) == errors(TWO[:1], hyp[::-1]) == 0
+
+
 def test_speakers_are_judged_where_rows_are_paired_or_joined_by_id():
     ref = [said | {"id": said["speaker"]} for said in TWO]
     hyp = [{"id": said["id"], "text": said["words"], "speaker": "x"} for said in ref]

@@ -14,13 +14,14 @@ from asreval.align.scorer import scorer_for
 from asreval.inputs.matching.neighbours import NOBODY, nearest_marked
 from asreval.inputs.matching.placing import Segments, by_clock, by_text
 from asreval.inputs.matching.spoken import Spoken, finite, spoken_words
+from asreval.inputs.matching.twins import uncrossed
 from asreval.inputs.segments import GROUP, is_ignored, recordings_of
 from asreval.inputs.transcripts import columns_of, table_of
 from asreval.metrics.rows import Rows
 from asreval.support.arrays import Array, null_unless, offsets_of, ranges, to_arrow
 from asreval.support.errors import AsrevalError
 from asreval.support.garbage import collector_paused
-from asreval.support.values import filled, is_true, ranks
+from asreval.support.values import codes, filled, is_true, ranks
 from asreval.text.alternatives import BEGIN, END
 from asreval.text.languages.codes import language_tag
 from asreval.text.languages.registry import family_of
@@ -52,44 +53,46 @@ class Dealer:
         texts = filled(rows.transcripts("ref"))
         for side in (texts, rows.transcripts("hyp")):
             require_within_limits(side, lambda row: f"utterance {rows.label('utt_id')[row].as_py()!r}")
-        words = spoken_words(rows, _starts(rows, "hyp_", recording), rows.numbers("hyp_end"))
-        order = _order(words, recording)
         segments = Segments(texts, finite(rows.numbers("start")), finite(rows.numbers("end")), is_ignored(rows))
+        words = spoken_words(rows, _starts(rows, "hyp_", recording), rows.numbers("hyp_end"))
+        # A hypothesis can mark a stretch as ignored too, and then says nothing.
+        words = words.take((~is_ignored(rows, "hyp")[words.row]).nonzero()[0])
+        turns, counts = words.turn_times(), np.bincount(words.row, minlength=rows.size)
+        firsts, speakers, is_judged = offsets_of(counts), codes(rows.label("speaker")), "spoken" in self.schema.names
 
-        owners, donors = words.row.copy(), np.where(is_ref, NOBODY, np.arange(rows.size))
-        kept = ~segments.ignored
-        counts = np.bincount(words.row, minlength=rows.size)
-        firsts = offsets_of(counts)
+        # For each word, its row in the manifest and the word that `spoken` shows for it; for each row, its hypothesis.
+        owners, shown = words.row.copy(), np.arange(len(words))
+        donors, kept = np.full(rows.size, NOBODY), ~segments.ignored
         for said, heard in _tracks(rows, recording, is_ref):
             members = ranges(firsts[heard], counts[heard])
-            members = members[order[members].argsort()]
-            owners[members] = np.take(said, self._places(rows, segments, np.array(said), heard[0], words.take(members)))
-            donors[said], kept[heard] = heard[0], False
+            members = members[turns[members].argsort(kind="stable")]
+            donors[said], kept[heard], owners[members] = heard[0], False, said[0]
+            if len(said) > 1 and len(members) and not segments.ignored[said].all():
+                track, own = segments.take(np.array(said)), words.take(members)
+                places = self._places(rows, said[0], heard[0], track, own)
+                owners[members] = np.take(said, places)
+                shown[members] = members[uncrossed(own, places, track, speakers[said])] if is_judged else members
 
-        # A hypothesis can mark a stretch as ignored too, and then says nothing.
-        dealt = (~is_ignored(rows, "hyp")[words.row]).nonzero()[0]
-        dealt = dealt[np.lexsort((order[dealt], owners[dealt]))]
-        words, order, owners = words.take(dealt), order[dealt], owners[dealt]
-        found = words.as_rows(owners, rows.size)
-        found |= {"spoken": words.as_spoken(order, owners, rows.size)} if "spoken" in self.schema.names else {}
-        columns = columns_of(batch)
+        dealt = np.lexsort((turns, owners))
+        found = words.take(dealt).as_rows(owners[dealt], rows.size)
+        if is_judged:
+            order, shown = _order(words, rows, recording), shown[dealt]
+            found["spoken"] = words.take(shown).as_spoken(order[shown], owners[dealt], rows.size)
+        columns = columns_of(batch) | {name: null_unless(donors != NOBODY, values) for name, values in found.items()}
+        donors = np.where(is_ref, donors, np.arange(rows.size))
         columns |= {name: columns[name].take(to_arrow(donors, donors != NOBODY)) for name in self.hyp_columns}
-        columns |= {name: null_unless(is_ref & (donors != NOBODY), values) for name, values in found.items()}
         yield table_of(columns, self.schema).filter(to_arrow(kept))
 
     @collector_paused()
-    def _places(self, rows: Rows, every: Segments, said: Array, first_heard: int, words: Spoken) -> Array:
-        """Each word's segment, as a place in `said`."""
-        if len(said) == 1 or not len(words) or every.ignored[said].all():
-            return np.zeros(len(words), int)
-        segments = Segments(every.texts.take(to_arrow(said)), every.start[said], every.end[said], every.ignored[said])
+    def _places(self, rows: Rows, first_said: int, first_heard: int, segments: Segments, words: Spoken) -> Array:
+        """Each word's place among the segments of its track."""
         _require_seconds(rows.label("recording")[first_heard].as_py(), segments, words)
-        is_stm = rows.label("channel")[said[0]].is_valid and not np.isnan(segments.end).any()
-        is_ctm = rows.label("hyp_channel")[first_heard].is_valid and not rows.present("hyp_start")[first_heard]
+        is_stm = rows.present("channel")[first_said] and not np.isnan(segments.end).any()
+        is_ctm = rows.present("hyp_channel")[first_heard] and not rows.present("hyp_start")[first_heard]
         if self.profile.name == "none" and is_stm and is_ctm and not np.isnan(words.middle).any():
             places = by_clock(segments, words)
         else:
-            language = language_tag(rows.label("lang")[said[0]].as_py() or self.lang)
+            language = language_tag(rows.label("lang")[first_said].as_py() or self.lang)
             places = by_text(segments, words, scorer_for(self.profile, family_of(language)), language)
         begins, ends = (is_true(pc.starts_with(words.text, marker)).nonzero()[0] for marker in (BEGIN, END))
         for first, last in zip(begins, ends, strict=False):  # alternatives move as one
@@ -111,7 +114,7 @@ def with_spoken(schema: pa.Schema, batch: pa.RecordBatch) -> Iterator[pa.Table]:
             "from the recording's. Name the column with each segment's start in --hyp-offset COLUMN"
         )
     columns = columns_of(batch)
-    spoken = words.as_spoken(_order(words, recordings_of(rows)), words.row, rows.size)
+    spoken = words.as_spoken(_order(words, rows, recordings_of(rows)), words.row, rows.size)
     columns["spoken"] = null_unless(rows.present("hyp") | rows.present("hyp_words"), spoken)
     yield table_of(columns, schema)
 
@@ -122,7 +125,8 @@ def _in_order(batch: pa.RecordBatch, keys: tuple[str, ...] = GROUP) -> pa.Record
     recording, places = recordings_of(rows, keys), (rows.numbers("hyp_position"), rows.numbers("position"))
     as_written = np.lexsort((ranks(rows.label("utt_id")), *places, recording))
     rows, recording = Rows(batch.take(to_arrow(as_written))), recording[as_written]
-    by_time = np.lexsort((_starts(rows, "hyp_", recording), _starts(rows, "", recording), recording))
+    times = [edge for side in ("hyp_", "") for edge in (rows.numbers(f"{side}end"), _starts(rows, side, recording))]
+    by_time = np.lexsort((*times, recording))
     return batch.take(to_arrow(as_written[by_time]))
 
 
@@ -134,11 +138,11 @@ def _starts(rows: Rows, prefix: str, recording: Array) -> Array:
     return np.where(lender != NOBODY, lent, np.nan)
 
 
-def _order(words: Spoken, recording_of_row: Array) -> Array:
-    """Each word's place in its recording's hypothesis."""
-    recording = recording_of_row[words.row]
+def _order(words: Spoken, rows: Rows, recording_of_row: Array) -> Array:
+    """Each word's place in its recording's hypothesis. As in meeteval, segments that start together stay as written."""
+    recording, as_written = recording_of_row[words.row], rows.numbers("hyp_position")[words.row]
     order = np.empty(len(words), np.int64)
-    order[np.lexsort((words.turn_times(), recording))] = np.arange(len(words))
+    order[np.lexsort((as_written, words.turn_times(), recording))] = np.arange(len(words))
     return order - recording.searchsorted(recording)
 
 

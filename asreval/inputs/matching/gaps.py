@@ -49,7 +49,7 @@ def substitutions(anchors: Anchors) -> Array:
             given[heard] = segments[place]
     places = np.full(len(hyp.tokens), NOBODY)
     places[list(given)] = list(given.values())
-    return _uncrossed(anchors, places)
+    return _in_turn(anchors, places)
 
 
 def distance(times: Array, starts: Array, ends: Array) -> Array:
@@ -81,7 +81,7 @@ def _candidates(
     return np.concatenate(gaps), np.concatenate([tokens[ranges(start, end - start)] for tokens, start, end in windows])
 
 
-def _uncrossed(anchors: Anchors, places: Array) -> Array:
+def _in_turn(anchors: Anchors, places: Array) -> Array:
     """Neighbours in one span can change places at no cost, so they go to their segments in turn."""
     hits, placed = anchors.hit_segments(), (places != NOBODY).nonzero()[0]
     before, after = (hits[found[placed]] for found in neighbours_marked(~anchors.hyp_free))

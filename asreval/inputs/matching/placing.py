@@ -12,7 +12,7 @@ from asreval.inputs.matching.anchors import REACH, Anchors, HypTokens, RefTokens
 from asreval.inputs.matching.gaps import distance, substitutions
 from asreval.inputs.matching.neighbours import NOBODY, nearest_marked, neighbours_marked
 from asreval.inputs.matching.spoken import Spoken
-from asreval.support.arrays import Array, offsets_of, ranges, strings
+from asreval.support.arrays import Array, offsets_of, ranges, strings, to_arrow
 from asreval.text.tokenizer import Tokenized
 from asreval.text.tokens import ROW_END
 
@@ -27,6 +27,9 @@ class Segments:
     start: Array
     end: Array
     ignored: Array
+
+    def take(self, rows: Array) -> "Segments":
+        return Segments(self.texts.take(to_arrow(rows)), self.start[rows], self.end[rows], self.ignored[rows])
 
 
 def by_clock(segments: Segments, words: Spoken) -> Array:
