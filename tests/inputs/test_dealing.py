@@ -158,6 +158,11 @@ def test_equal_ids_pair_only_where_their_times_agree():
     assert errors(numbered(TWO), numbered([segment("x", 0, 1, "good"), segment("x", 1, 5, "morning bye now")])) == 0
 
 
+def test_segments_may_be_numbered_anew_in_each_recording():
+    both = [said | {"id": number, "session_id": name} for name in "mn" for number, said in enumerate(TWO)]
+    assert dealt(both, both) == ["good morning", "bye now"] * 2
+
+
 def test_the_time_unit_applies_before_words_are_dealt():
     words = timed(("good", 100, 400), ("morning", 500, 900), ("bye", 3000, 3400), ("now", 3500, 3900))
     segments = [said | {edge: 1000 * said[edge] for edge in ("start_time", "end_time")} for said in TWO]

@@ -13,6 +13,7 @@ from asreval.inputs import segments
 from asreval.inputs.roles import ColumnPath, type_at
 from asreval.inputs.transcripts import TYPES, Conversion, require_convertible, require_key
 from asreval.inputs.words import may_name_speakers
+from asreval.metrics.columns import KEY
 from asreval.metrics.rows import Rows
 from asreval.run.manifest.holders import Holders, Source
 from asreval.run.settings import MS_PER_UNIT
@@ -103,6 +104,8 @@ class Loader:
         rows, side = first.union(others), sources[0].side
         if side == "ref" and self._settings.speakers and not self._holders.side_of_role("speaker", ("ref", "metadata")):
             rows = _in_turns(rows)
+        if side in ("ref", "hyp") and _restarts_ids(rows):
+            rows = rows.with_frame(rows.frame.select(keep(*(name for name in rows.frame.names if name != "utt_id"))))
         if side == "metadata" or rows.has("utt_id"):
             return rows
         naming = partial(segments.with_ids, rows.name, "hyp_" * (side == "hyp"))
@@ -199,6 +202,14 @@ def _key(source: Source, role: str, default: str | None = None) -> Text:
     path = source.roles[role]
     require_key(source.shard.name, role, ".".join(path), type_at(source.shard.schema, path))
     return Text(path, default)
+
+
+def _restarts_ids(rows: Transcripts) -> bool:
+    """Whether timed segments are merely numbered, anew in each recording."""
+    if not rows.has("utt_id", "recording") or not (rows.has("start") or rows.has("hyp_start")):
+        return False
+    key = [name for name in KEY if name in rows.keys.names]
+    return bool(rows.keys.bad_keys(key)) and not rows.keys.bad_keys([*key, "recording"])
 
 
 def _in_turns(ref: Transcripts) -> Transcripts:
