@@ -33,6 +33,7 @@ def engine_for(settings: Settings) -> AbstractContextManager[Engine]:
 
 @contextmanager
 def open_engine(name: str, master: str | None, inputs: Sequence[Any] = (), out: str | None = None) -> Iterator[Engine]:
+    """`name` may be "auto", which goes by the inputs."""
     frames = list(filter(is_spark_frame, inputs))
     needs_spark = frames or master or any(map(table_name, inputs))
     if name == "local" and needs_spark:

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from runs import DAY, DEMO, pair, stored_tables, tables_of, write
+from runs import DAY, DEMO, demo_table, pair, stored_tables, tables_of, write
 from servers import LOOPBACK, free_port, is_listening, running, wait_for
 
 import asreval
@@ -50,6 +50,15 @@ def test_input_output_and_overwrite(uri, tmp_path):
     assert "s3://bucket/in/*/*.parquet" in results.runs["inputs"][0]
     assert SECRET not in str(results.table("runs").to_pylist())
     assert not staged_files(uri("out"))
+
+
+def test_forked_workers_get_the_rows_of_a_store(uri, tmp_path, spilling, monkeypatch):
+    monkeypatch.setattr("asreval.engines.local.workers.worker_count", lambda: 2)
+    monkeypatch.setattr("asreval.engines.local.parts._SMALLEST_TASK_BYTES", 1000)
+    locate(uri("many.parquet")).write_bytes(write(tmp_path / "many.parquet", demo_table()).read_bytes())
+    options = {"date": DAY, "baseline": "baseline"}
+    asreval.evaluate(uri("many.parquet"), out=uri("many"), **options)
+    assert stored_tables(uri("many")) == tables_of(asreval.evaluate(DEMO, **options))
 
 
 def test_credentials_reach_no_message_or_system_name(uri, capsys):

@@ -34,6 +34,7 @@ def test_an_underscore_alone_makes_no_bookkeeping(tmp_path):
     ]
     assert listed(make(tmp_path, *data, *others)) == listed(tmp_path / "**" / "*.txt") == data
     assert listed(tmp_path / "_*.txt") == ["_x9Q.txt"]
+    assert listed(make(tmp_path / "mixed", "_a.jsonl", "b.jsonl.gz")) == ["_a.jsonl", "b.jsonl.gz"]
 
 
 def test_a_dangling_link_is_refused_unless_it_is_a_recording(tmp_path):
@@ -69,6 +70,7 @@ def test_only_the_files_that_databricks_committed_are_read(tmp_path):
 def test_results_inside_the_input_are_passed_over(tmp_path):
     make(tmp_path, "a.parquet", *(f"out/{table}/run_id=r/0.parquet" for table in ("runs", "summary", "utterances")))
     assert listed(tmp_path) == listed(tmp_path / "**" / "*.parquet") == ["a.parquet"]
+    assert listed(tmp_path / "*" / "utterances" / "*" / "*") == ["out/utterances/run_id=r/0.parquet"]
     assert listed(tmp_path / "out" / "utterances") == ["run_id=r/0.parquet"]
     with pytest.raises(AsrevalError, match="cannot also be --out"):
         listed(tmp_path / "out")

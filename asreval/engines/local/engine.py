@@ -8,7 +8,7 @@ import pyarrow as pa
 from asreval.engines.frames import Frame, Outputs, SplitFunction, stored_files, with_sums_merged
 from asreval.engines.local.frame import LocalFrame
 from asreval.engines.local.parts import Part, Parts, parquet_parts
-from asreval.engines.local.spill import Store, spooled
+from asreval.engines.local.spill import Store, fetched
 from asreval.engines.local.workers import in_workers
 from asreval.engines.row_files import LISTING, WRITTEN, accept, with_rows_written
 from asreval.support import parquet
@@ -17,17 +17,13 @@ from asreval.support.storage import InputFile, Location, locate
 
 
 class LocalEngine:
-    """The clients of object stores do not survive a fork, so only this process reads from and writes to them."""
-
     name = "local"
 
     def locate(self, uri: str) -> Location:
         return locate(uri)
 
     def read_parquet(self, files: Sequence[InputFile], schema: pa.Schema, numbered: bool) -> LocalFrame:
-        parts = parquet_parts(files, schema, numbered)
-        is_local = all(file.location.is_local for file in files)
-        return LocalFrame(parts if is_local else Parts(parts.schema, spooled(parts.tables())))
+        return LocalFrame(parquet_parts(files, schema, numbered))
 
     def read_stored(self, files: Sequence[Location], schema: pa.Schema) -> LocalFrame:
         return self.read_parquet(stored_files(files), schema, numbered=False)
@@ -41,6 +37,7 @@ class LocalEngine:
     def split(
         self, frame: LocalFrame, function: SplitFunction, outputs: Outputs, folder: Location | None
     ) -> dict[str, Frame]:
+        """Workers write to a local folder themselves. Only this process can write to an object store."""
         store = Store(frame.parts.size)
 
         def work(batches: Iterable[pa.RecordBatch]) -> list[tuple[str, Any]]:
@@ -50,7 +47,7 @@ class LocalEngine:
 
         schemas = {**outputs.rows, **outputs.sums, WRITTEN: LISTING}
         members: dict[str, list[Part]] = {name: [] for name in schemas}
-        for receipts in in_workers(frame.parts, work, shows_progress=True):
+        for receipts in in_workers(fetched(frame.parts), work, shows_progress=True):
             for name, receipt in receipts:
                 members[name] += store.parts(receipt)
         made = {name: Parts(schema, members[name]) for name, schema in schemas.items()}

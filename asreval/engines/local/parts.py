@@ -30,6 +30,7 @@ class Part:
     read: Reader  # some columns, of a share of the rows
     size: int  # about so many bytes in memory
     rows: int | None = None
+    is_remote: bool = False  # the clients of object stores do not survive a fork
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,8 @@ class Parts:
             for table in filter(len, part.read([name for name in own if name in needed] or own[:1], share)):
                 yield from (made.select(names) for made in step(table, names))
 
-        return Parts(
-            schema, [Part(partial(read, part), part.size, part.rows if needs else None) for part in self.members]
-        )
+        members = [replace(part, read=partial(read, part), rows=part.rows if needs else None) for part in self.members]
+        return Parts(schema, members)
 
     def numbered(self) -> "Parts":
         """For parts that know their rows."""
@@ -144,9 +144,8 @@ def whole_part(load: Callable[[], pa.Table], size: int) -> Part:
 def slices(table: pa.Table) -> list[pa.Table]:
     """Small ones, each with a size of its own, since rows differ."""
     count = min(table.nbytes // _SLICE_BYTES + 1, len(table))
-    return [
-        table[start:end] for start, end in pairwise(len(table) * step // count for step in range(count + 1) if count)
-    ]
+    cuts = [len(table) * step // count for step in range(count)]
+    return [table[start:end] for start, end in pairwise([*cuts, len(table)])]
 
 
 def table_parts(table: pa.Table) -> Parts:
@@ -165,6 +164,8 @@ def parquet_parts(files: Sequence[InputFile], schema: pa.Schema, numbered: bool)
                     table = table.append_column(name, constant(value, len(table)))
             yield parquet.conformed(_with_numbers(table, rows_before) if numbered else table, wanted)
 
-    extents = (parquet.extent(file.location, schema.names) for file in files)
-    members = [Part(partial(read, file), extent.size, extent.rows) for file, extent in zip(files, extents, strict=True)]
-    return Parts(whole, members)
+    def part(file: InputFile) -> Part:
+        extent = parquet.extent(file.location, schema.names)
+        return Part(partial(read, file), extent.size, extent.rows, is_remote=not file.location.is_local)
+
+    return Parts(whole, list(map(part, files)))

@@ -90,10 +90,17 @@ def spooled(tables: Iterable[pa.Table]) -> list[Part]:
     return members
 
 
+def fetched(parts: Parts) -> Parts:
+    """The same rows, where forked workers can read them."""
+    return Parts(parts.schema, spooled(parts.tables())) if any(part.is_remote for part in parts.members) else parts
+
+
 def kept(parts: Parts) -> Parts:
     """The same rows, worked out once."""
     store = Store(parts.size)
-    results = in_workers(parts, lambda batches: [store.put(pa.Table.from_batches([batch])) for batch in batches])
+    results = in_workers(
+        fetched(parts), lambda batches: [store.put(pa.Table.from_batches([batch])) for batch in batches]
+    )
     return Parts(parts.schema, [part for receipts in results for receipt in receipts for part in store.parts(receipt)])
 
 
@@ -106,7 +113,9 @@ class Buckets:
 
     def __init__(self, parts: Parts, keys: Sequence[str], count: int) -> None:
         self._schema, self._spill = parts.schema, Spill()
-        results = in_workers(parts, lambda batches: [self._spill.write(dealt(batch, keys, count)) for batch in batches])
+        results = in_workers(
+            fetched(parts), lambda batches: [self._spill.write(dealt(batch, keys, count)) for batch in batches]
+        )
         self._files = [file for files in results for file in files]
         self.bucket_size = sum(file.size for file in self._files) // count
 

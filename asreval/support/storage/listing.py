@@ -13,6 +13,8 @@ from asreval.support.storage.folders import data_entries, holds_results, refuse_
 from asreval.support.storage.locations import Location
 
 _WILDCARD = re.compile(r"[*?\[]")
+_COMPRESSION = re.compile(r"\.(gz|bz2|zst|lz4)$")
+_SOUND = re.compile(r"\.(wav|flac|mp[34]|m4a|ogg|opus|sph|ark|scp)$", re.IGNORECASE)  # never read, so it may be absent
 
 
 @dataclass(frozen=True)
@@ -74,24 +76,20 @@ def _walk(folder: Location, entries: list[fs.FileInfo], pattern: list[str]) -> l
     for entry in entries:
         if pattern and not fnmatchcase(entry.base_name, pattern[0]):
             continue
-        if entry.type == fs.FileType.NotFound and not _is_recording(entry.base_name):
+        if entry.type == fs.FileType.NotFound and not _SOUND.search(entry.base_name):
             raise AsrevalError(f"{entry.path}: a link to {os.readlink(entry.path)}, which is not there")
         if entry.is_file and not rest:
             found.append(entry)
         elif entry.type == fs.FileType.Directory:
             inner = data_entries(folder.at(entry.path))
-            if not holds_results(inner):  # --out may lie inside the input
+            # --out may lie inside the input, so its tables are read only where a glob names one.
+            if not holds_results(inner) or (rest and not _WILDCARD.search(rest[0])):
                 found += _walk(folder.at(entry.path), inner, rest)
     return found
 
 
-def _is_recording(name: str) -> bool:
-    from mimetypes import guess_type
-
-    return (guess_type(name)[0] or "").startswith(("audio", "video"))
-
-
 def _without_sidecars(files: list[fs.FileInfo]) -> list[fs.FileInfo]:
     """An id may start with `_`, so such a file is data unless it is unlike the rest: `_info.json` among Parquet."""
-    usual = {file.extension for file in files if not file.base_name.startswith("_")}
-    return [file for file in files if file.extension in usual or not usual]
+    kinds = [_COMPRESSION.sub("", file.base_name.lower()).partition(".")[2].rpartition(".")[2] for file in files]
+    usual = {kind for file, kind in zip(files, kinds, strict=True) if not file.base_name.startswith("_")}
+    return [file for file, kind in zip(files, kinds, strict=True) if kind in usual or not usual]
