@@ -22,8 +22,10 @@ def listed(path):
 
 
 def test_an_underscore_alone_makes_no_bookkeeping(tmp_path):
-    data = ["_k=1/b.txt", "_x9Q.txt", "_y7/c.txt", "a.txt"]
+    data = ["_k=1/b.txt", "_x9Q.txt", "_y7K/c.txt", "a.txt"]
     others = [
+        "_old/a.txt",
+        "_BACKUP_2024-01/a.txt",
         "_SUCCESS",
         "_info.json",
         ".a.txt.crc",
@@ -33,6 +35,7 @@ def test_an_underscore_alone_makes_no_bookkeeping(tmp_path):
         "__MACOSX/a.txt",
     ]
     assert listed(make(tmp_path, *data, *others)) == listed(tmp_path / "**" / "*.txt") == data
+    assert listed(tmp_path / "_o*" / "*") == ["_old/a.txt"]
     assert listed(tmp_path / "_*.txt") == ["_x9Q.txt"]
     assert listed(make(tmp_path / "mixed", "_a.jsonl", "b.jsonl.gz")) == ["_a.jsonl", "b.jsonl.gz"]
 

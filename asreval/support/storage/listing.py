@@ -13,6 +13,8 @@ from asreval.support.storage.folders import data_entries, holds_results, refuse_
 from asreval.support.storage.locations import Location
 
 _WILDCARD = re.compile(r"[*?\[]")
+# A folder such as `_old`, `_Backup` or `_v1`, unlike one that is named by an id, such as `_x9Q`.
+_SET_ASIDE = re.compile(r"_+([A-Z]?[a-z_. -]*|[A-Z_]+)[\d_.-]*")
 _COMPRESSION = re.compile(r"\.(gz|bz2|zst|lz4)$")
 _SOUND = re.compile(r"\.(wav|flac|mp[34]|m4a|ogg|opus|sph|ark|scp)$", re.IGNORECASE)  # never read, so it may be absent
 
@@ -80,12 +82,16 @@ def _walk(folder: Location, entries: list[fs.FileInfo], pattern: list[str]) -> l
             raise AsrevalError(f"{entry.path}: a link to {os.readlink(entry.path)}, which is not there")
         if entry.is_file and not rest:
             found.append(entry)
-        elif entry.type == fs.FileType.Directory:
+        elif entry.type == fs.FileType.Directory and not _is_set_aside(entry.base_name, pattern):
             inner = data_entries(folder.at(entry.path))
             # --out may lie inside the input, so its tables are read only where a glob names one.
             if not holds_results(inner) or (rest and not _WILDCARD.search(rest[0])):
                 found += _walk(folder.at(entry.path), inner, rest)
     return found
+
+
+def _is_set_aside(folder: str, pattern: list[str]) -> bool:
+    return _SET_ASIDE.fullmatch(folder) is not None and not (pattern and pattern[0].startswith("_"))
 
 
 def _without_sidecars(files: list[fs.FileInfo]) -> list[fs.FileInfo]:
