@@ -64,7 +64,9 @@ class Entities(LabelledMetric):
     def label_figures(self, totals: pa.Table, interval: tuple[Array, Array]) -> Report:
         sums = numeric_columns(totals)
         rates = {"wer": ratio(sums["errors"], sums["ref_tokens"]), "accuracy": ratio(sums["exact"], sums["entities"])}
-        notes = ["The references hold no entity: no labelled span, {name} mark or number."] * (not len(totals))
+        notes = ["No entity was found: no span, {name} mark or number covers a token under this profile."] * (
+            not len(totals)
+        )
         return Report(rates | {"wer_low": interval[0], "wer_high": interval[1]}, notes=notes)
 
 

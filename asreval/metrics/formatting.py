@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from functools import cache, cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from asreval.align.scorer import Compared
 from asreval.align.second_look import Respelled
 from asreval.metrics.columns import Sums
 from asreval.metrics.labelled import Entries, LabelledMetric, label_tables
@@ -27,7 +27,8 @@ _RATES = ("precision", "recall", "f1", "f1_low", "f1_high")
 _MARKS = {"comma": "COMMA", "period": "FULL STOP|EXCLAMATION MARK|DANDA|ELLIPSIS", "question": "QUESTION MARK"}
 _KINDS = (*_MARKS, "capital", "number")
 _CAPITAL, _DIGIT, _OTHER = range(len(_MARKS), len(_KINDS) + 1)
-_WRITING = {"punctuation": tuple(_MARKS), "capitals": ("capital",)}  # a side may lack either altogether
+# A side may lack either altogether.
+_WRITING = {"punctuation": tuple(_MARKS), "capitals in the words that were recognized": ("capital",)}
 _LONGEST_ABBREVIATION = 12  # bytes
 _MIXER = 0x9E3779B1
 
@@ -40,8 +41,12 @@ class Formatting(LabelledMetric):
 
     def entries(self, scored: Scored) -> Entries:
         ref, hyp, size = _Signs(scored.written("ref")), _Signs(scored.written("hyp")), scored.rows.size
-        units = _units(scored)
-        found = [*_marks(scored, ref, hyp), _capitals(units, ref, hyp), _numbers(units, ref, hyp)]
+        compared, hyp_forms = scored.compared, _written_forms(scored.compared)
+        found = [
+            *_marks(scored, ref, hyp),
+            _capitals(compared, hyp_forms, ref, hyp),
+            _numbers(compared, hyp_forms[0], ref, hyp),
+        ]
         by_count = zip(_COUNTS, zip(*found, strict=True), strict=True)
         counts = {
             name: np.stack([np.bincount(rows, minlength=size) for rows in kinds], 1).ravel() for name, kinds in by_count
@@ -69,7 +74,7 @@ class Formatting(LabelledMetric):
             if not said.all():
                 notes.append(f"The references have no {writing}, so that was not judged.")
             silent = systems.values.filter(arrays.to_arrow((said > 0) & (heard == 0))).to_pylist()
-            notes += [f"{system} writes no {writing} at all, so that was not judged." for system in silent]
+            notes += [f"{system} writes no {writing}, so that was not judged." for system in silent]
         return Report(dict(rates), notes=notes)
 
 
@@ -143,9 +148,12 @@ class _Signs:
         """For stretches of forms, a digest of their capitals and of whether one leads; 0 where they have none."""
         is_capital = self._kinds == _CAPITAL
         places, digests = self._places[is_capital], (self._plain[is_capital] * _MIXER) ** 2 >> 40 & 0xFFFFFF | 1
-        starts, ends = self.text.starts[first_forms], self.text.ends[last_forms]
-        total = arrays.sums_between(digests, places.searchsorted(starts), places.searchsorted(ends))
-        return 2 * total + arrays.is_among(starts, places) * (total > 0)
+        forms = self.text.forms_ended(self.text.rows_of(places), places)
+        starts, size = self.text.starts[forms], len(self.text.starts)
+        of_forms = np.bincount(forms, 2 * digests * (starts <= places), size).astype(np.int64)
+        leads = np.bincount(forms[starts == places], minlength=size)
+        total = arrays.sums_between(of_forms, first_forms, last_forms + 1)
+        return total + leads[first_forms] * (total > 0)
 
     @cached_property
     def numbers(self) -> tuple[Array, Array]:
@@ -196,41 +204,39 @@ def _after_respelling(places: Array, edits: Respelled) -> Array:
     return np.minimum(places, next_end) + shifts[done]
 
 
-class _Units(NamedTuple):
-    """Hits that share a written form on either side, as in `Wi-Fi` against `WiFi`. Each is a first and a last form."""
-
-    row: Array
-    ref: tuple[Array, Array]
-    hyp: tuple[Array, Array]
-
-
-def _units(scored: Scored) -> _Units:
-    compared, edits = scored.compared, scored.compared.respelled
-    first = last = compared.hyp.token_forms
-    if edits:
-        first = edits.carry(first, edits.form_starts.repeat(edits.sizes))
-        last = edits.carry(last, (edits.form_ends - 1).repeat(edits.sizes))
-    alignment = compared.alignment
-    said, first, last = (
-        compared.ref.token_forms[alignment.ref_hits],
-        first[alignment.hyp_hits],
-        last[alignment.hyp_hits],
+def _written_forms(compared: Compared) -> tuple[Array, Array]:
+    """The first and the last form of the hypothesis that each of its scored tokens stands for."""
+    forms, edits = compared.hyp.token_forms, compared.respelled
+    if not edits:
+        return forms, forms
+    return edits.carry(forms, edits.form_starts.repeat(edits.sizes)), edits.carry(
+        forms, (edits.form_ends - 1).repeat(edits.sizes)
     )
-    opens = np.append(True, (np.diff(said) > 0) & (first[1:] > last[:-1]))
+
+
+def _capitals(compared: Compared, hyp_forms: tuple[Array, Array], ref: _Signs, hyp: _Signs) -> _Found:
+    """Hits that share a written form on either side are one word, as in `Wi-Fi` against `WiFi`."""
+    alignment = compared.alignment
+    forms, (first, last) = (
+        compared.ref.token_forms[alignment.ref_hits],
+        (edge[alignment.hyp_hits] for edge in hyp_forms),
+    )
+    opens = np.append(True, (np.diff(forms) > 0) & (first[1:] > last[:-1]))
     starts, ends = opens.nonzero()[0], np.append(opens[1:], True).nonzero()[0]
-    is_end = compared.ref.kinds[said[starts]] == Kind.ROW_END
-    return _Units(is_end.cumsum() - is_end, (said[starts], said[ends]), (first[starts], last[ends]))
+    said, heard = ref.capitals(forms[starts], forms[ends]), hyp.capitals(first[starts], last[ends])
+
+    def rows(words: Array) -> Array:
+        return alignment.ref_ends.searchsorted(alignment.ref_hits[starts[words]])
+
+    return rows(said > 0), rows(heard > 0), rows((said > 0) & (said == heard))
 
 
-def _capitals(units: _Units, ref: _Signs, hyp: _Signs) -> _Found:
-    said, heard = ref.capitals(*units.ref), hyp.capitals(*units.hyp)
-    return units.row[said > 0], units.row[heard > 0], units.row[(said > 0) & (said == heard)]
-
-
-def _numbers(units: _Units, ref: _Signs, hyp: _Signs) -> _Found:
+def _numbers(compared: Compared, first_forms: Array, ref: _Signs, hyp: _Signs) -> _Found:
     (rows, forms), (hyp_rows, hyp_forms) = ref.numbers, hyp.numbers
-    unit = units.ref[0].searchsorted(forms)
-    partners = units.hyp[0][unit]
-    paired = ((units.ref[0][unit] == forms) & arrays.is_among(partners, hyp_forms)).nonzero()[0]
+    alignment, of_tokens = compared.alignment, np.full(len(compared.ref.tokens), -1)
+    for said, heard in ((alignment.ref_hits, alignment.hyp_hits), alignment.substituted):
+        of_tokens[said] = first_forms[heard]
+    partners = of_tokens[compared.ref.form_offsets[forms]]
+    paired = arrays.is_among(partners, hyp_forms).nonzero()[0]
     same = pc.equal(ref.number_texts(forms[paired]), hyp.number_texts(partners[paired]))
     return rows, hyp_rows, rows[paired[to_numpy(same.cast(pa.int8()), np.int8) > 0]]

@@ -85,6 +85,10 @@ def test_formatting(ref, hyp, expected):
     assert formatting_counts(ref, hyp) == expected
 
 
+def test_a_number_is_judged_without_the_mark_that_a_profile_leaves_on_it():
+    assert formatting_counts("pay $5, now", "pay $5 now", profile="none")["number"] == (1, 1, 1)
+
+
 def test_a_mark_stays_in_its_row():
     results = evaluate([("one.", "one"), ("two", ". two"), ("5,", "5,"), ("6", "6")], measure="formatting")
     counts = by_key(results, "formatting", "kind")

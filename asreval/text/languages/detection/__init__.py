@@ -19,6 +19,7 @@ from asreval.text.languages.detection.rows import language_of, may_be_foreign
 from asreval.text.profiles import Profile
 
 _STRAY_SHARE = 0.01  # beyond one row, so many may be quotations in an English or Chinese corpus
+_TOLD_FOR_SURE = ("ja", "yue")  # by characters that no other language has
 _STEPS_OF_NO_LANGUAGE = frozenset({"case", "width", "tags", "marks", "punctuation"})
 
 
@@ -52,7 +53,7 @@ def judge_languages(rows: Mapping[str, int]) -> str | None:
 def language_of_pair(ref: str, hyp: str, profile: Profile) -> str:
     """The rules for one unlabelled pair, or a stop. A script is enough to go by as long as no number must be read."""
     code = language_of(ref) if _has_language_rules(profile) else UNKNOWN
-    if code != UNKNOWN and any(map(_needs_the_very_language, ref + hyp)):
+    if code not in (UNKNOWN, *_TOLD_FOR_SURE) and any(map(_needs_the_very_language, ref + hyp)):
         judge_languages({code: 1})
     return code
 

@@ -16,6 +16,7 @@ _ENOUGH_TO_IDENTIFY = 3  # words
 _SPEECH_IN_A_LETTER = {"han": 1, "kana": 1, "latin": 0.2, "other": 0.5}  # roughly, in tokens
 _OTHER_SCRIPT_SHARE = 0.25
 _PINYIN_SYLLABLE = "(?:[zcs]h|[b-df-hj-np-tw-z])?(?:[iu]?(?:a[io]?|ei?|ou?)|[iuü]|iu|ui|üe)(?:ng?|r)?"
+_JAPANESE_GRAMMAR = re.compile("[一-鿿][ぁ-ねは-ん]")  # an ending or a particle; Chinese shop names borrow の
 _TONE_MARKS = dict.fromkeys((0x304, 0x301, 0x30C, 0x300))
 
 
@@ -47,8 +48,14 @@ def may_be_foreign(texts: pa.Array) -> pa.Array:
     """The distinct texts that `language_of` needs to see: few, in an English or Chinese corpus."""
     settled = pc.match_substring_regex(texts, _any_word(_lists().english))
     rest = texts.filter(pc.invert(settled))
-    sign = rf"[^\P{{L}}\p{{Han}}a-zA-Z]|\p{{Mn}}|{_any_word(_listed())}"  # another letter, an accent or a listed word
-    return rest.filter(pc.match_substring_regex(rest, sign)).unique()
+    others = texts.filter(pc.and_not(settled, pc.string_is_ascii(texts)))
+    sign = rf"[^\P{{L}}\p{{Han}}a-zA-Z]|\p{{Mn}}|[{_cantonese()}]|{_any_word(_listed())}"
+    in_another_script = others.filter(pc.match_substring_regex(others, r"[^\P{L}\p{Han}\p{Latin}]"))
+    return pa.concat_arrays([rest.filter(pc.match_substring_regex(rest, sign)), in_another_script]).unique()
+
+
+def _cantonese() -> str:
+    return rule_data.load("languages/detection/words")["cantonese"]
 
 
 @cache
@@ -62,15 +69,18 @@ def language_of(text: str) -> str:
     """A code, or `und` for English, Chinese and whatever is too little to tell."""
     text = unicodedata.normalize("NFC", text).replace("’", "'")
     words = re.findall(r"[^\W\d_]+(?:'[^\W\d_]+)?", text)
-    if not _lists().english.isdisjoint(map(str.lower, words)):
-        return UNKNOWN
+    is_english = not _lists().english.isdisjoint(map(str.lower, words))
     if text.isascii():
-        return _latin_language(words)
+        return UNKNOWN if is_english else _latin_language(words)
     scripts = Counter(map(_script, "".join(words)))
     han, kana, latin, other = (scripts[script] * weight for script, weight in _SPEECH_IN_A_LETTER.items())
+    if _JAPANESE_GRAMMAR.search(text):
+        return "ja"
     if kana + other >= _OTHER_SCRIPT_SHARE * (han + kana + latin + other) > 0:
         return _language_by_script(text, scripts)
-    return UNKNOWN if han else _latin_language(words)
+    if han and not is_english and not set(_cantonese()).isdisjoint(text):
+        return "yue"
+    return UNKNOWN if han or is_english else _latin_language(words)
 
 
 @lru_cache(maxsize=20_000)
@@ -132,6 +142,8 @@ def _latin_language(words: list[str]) -> str:
     signs = accented | telling(code)
     # In a short row the lists decide. One short word may as well be an acronym, as MIT is.
     weight = sum(2 if len(sign) > 3 or not sign.isascii() else 1 for sign in signs) + hints(code)
+    # English would drop this word, so the identifier's guess is enough to back it up.
+    weight += code == guessed and bool(ordinary & lists.fillers & lists.shared.get(code, set()))
     needed = 2 + (code != guessed and not signs)
     return code if weight >= max(needed, len(ordinary) * (0.5 if code == guessed else 0.7)) else UNKNOWN
 

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Set
 from functools import cached_property
+from itertools import pairwise
 
 from asreval.text.characters import stands_alone
-from asreval.text.forms import Form
+from asreval.text.forms import Form, Kind, Span
 from asreval.text.language import Language, SymbolPlace
 from asreval.text.languages.generic.reading import read
 from asreval.text.languages.generic.rules import common
@@ -17,6 +18,7 @@ from asreval.text.patterns import Pattern, default_reading
 from asreval.text.profiles import Profile
 
 _SHORTEST_PART = 3  # letters, of a compound
+_KEY_REACH = 14  # characters
 _DRAWN_OUT = re.compile(r"(.)\1\1")
 _OPENING = re.compile(r"^(?:\w+|\W)")  # the M of M€, the € of €/kg
 _PUNCTUATION = ".,;:!?()[]{}\"'«»„“”…¿¡。、،؟।"
@@ -42,7 +44,7 @@ class Generic(Language):
     def fold_character(self, character: str) -> str:
         if "width" in self.steps and character.isdecimal():
             return str(unicodedata.decimal(character))
-        if "numbers" in self.steps and character in "٫٬٪":
+        if character in "٫٬٪" and not self.steps.isdisjoint({"numbers", "punctuation"}):
             point = self._usual.vocabulary.point
             return {"٫": point, "٬": "." if point == "," else ",", "٪": "%"}[character]
         return character.translate(self._letters)
@@ -84,6 +86,8 @@ class Generic(Language):
 
     def may_join(self, parts: list[str], hyphenated: list[bool]) -> bool:
         rules = self._rules
+        if any(first[-1].isdecimal() and second[0].isdecimal() for first, second in pairwise(parts)):
+            return False
         if rules.spacing == "free" or (len(parts) == 2 and parts[0] in rules.prefixes):
             return True
         are_words = all(len(part) >= _SHORTEST_PART and part not in rules.never_joined for part in parts)
@@ -95,6 +99,18 @@ class Generic(Language):
         pieces = wording_for(self.code).numerals.pieces
         *firsts, last = parts
         return pieces("cardinal").issuperset(firsts) and (last in pieces("cardinal") or last in pieces("ordinal"))
+
+    def doubts(self, form: Form, written: str) -> bool:
+        return written in ("*", "＊") or (form.kind == Kind.FILLER and len(written) > 1 and written.isupper())
+
+    def in_context(self, spans: list[Span], index: int, text: str) -> Form:
+        """Among words in lower case, a filler in capitals is a name. Beside a word for pressing, * is a key."""
+        form, start, end = spans[index]
+        if form.kind == Kind.FILLER:
+            return form if text.isupper() else form.kept()
+        near = self.fold_case(text[max(start - _KEY_REACH, 0) : end + _KEY_REACH])
+        is_key = text[start:end] == "*" and "**" not in near and any(word in near for word in self._rules.key_words)
+        return Form(("*",), others=tuple(map(self._writing.phrase, self._rules.signs["*"]))) if is_key else form
 
     # Numbers
 

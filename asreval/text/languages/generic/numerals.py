@@ -51,6 +51,23 @@ class Numerals:
             plain += self._without_leading_one(plain)
         return varied(plain, self._rules.variants)
 
+    def run_together(self, first: str, second: str) -> bool:
+        """Whether two figures, said one straight after the other, can be one numeral, as drei and zehn are."""
+        wholes = first, second.partition(".")[0]
+        if not all(whole.isdecimal() and len(whole) < LONGEST_CARDINAL // 2 for whole in wholes):
+            return False
+        a, b = map(int, wholes)
+        # The first may be added to the second's leading digits, or its last digit may take the place of a leading one.
+        scales = [10**power for power in range(len(str(b)))]
+        sums = {a + b, a * b, *(a * scale + b for scale in scales), *((a - 1) * scale + b for scale in scales)}
+        sums |= {a - a % 10 + (a % 10 - 1) * scale + b for scale in scales}
+        starts, ends = self._unbroken(a), self._unbroken(b)
+        thirds = (text for number in sums if number > 0 for text in self._unbroken(number))
+        return any(text[len(start) :] in ends for text in thirds for start in starts if text.startswith(start))
+
+    def _unbroken(self, number: int) -> set[str]:
+        return {text.replace(" ", "").replace(JOINT, "") for text in self.spell(number)}
+
     def _plain(self, spelled: list[str]) -> list[str]:
         return [self._writing.plain(text) for text in dict.fromkeys(spelled) if _is_words(text)]
 

@@ -16,6 +16,7 @@ from asreval.text.numbers.shapes import (
     Shape,
     Signed,
     name_parts,
+    value_of,
 )
 from asreval.text.patterns import NOTHING, Pattern, allowed, either
 
@@ -32,8 +33,9 @@ def read(shape: Shape, words: Wording) -> Pattern:
             return read(shape.first, words), read(shape.second, words)
         case AnyOf():
             return either(*(read(form, words) for form in shape.forms[: 1 if words.usual_only else None]))
-        case Signed(connects=True):
-            return allowed(words.any_of(words.rules.signs.get(shape.symbol, []))), read(shape.form, words)
+        case Signed(connects=True, follows=before) if before:
+            left, right = "".join(value_of(before)[-1:]), "".join(value_of(shape.form)[:1])
+            return words.between(left, shape.symbol, right), read(shape.form, words)
         case Signed():
             return words.sign(shape.symbol), read(shape.form, words)
         case Name():

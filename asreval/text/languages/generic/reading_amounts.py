@@ -63,7 +63,11 @@ def _decimal(whole: str, decimals: str, words: Wording) -> Pattern:
         options += words.filled(
             "decimal", whole=head, part=part, scale=words.cardinal(scale), nth=words.denominator(scale)
         )
-    return either(*options, *(words.filled("half", whole=head) if significant == "5" and int(whole) else []))
+    return either(*options, *(_and_a_half(whole, words) if significant == "5" and int(whole) else []))
+
+
+def _and_a_half(whole: str, words: Wording) -> list[Pattern]:
+    return [*words.filled("half", whole=words.whole(whole)), *words.filled(f"{whole} 1/2")]
 
 
 def _fraction(whole: str, top: str, bottom: str, words: Wording) -> Pattern:
@@ -74,9 +78,10 @@ def _fraction(whole: str, top: str, bottom: str, words: Wording) -> Pattern:
         (above, words.sign("/"), below),
     )
     if not whole:
-        return either((above, below), part) if int(top) >= int(bottom) else part  # 24/7 is no fraction
+        as_a_pair = above, words.between(top, "/", bottom), below  # 24/7 is no fraction
+        return either(as_a_pair, part) if int(top) >= int(bottom) else part
     head = words.whole(whole)
-    halves = words.filled("half", whole=head) if (top, bottom) == ("1", "2") else []
+    halves = _and_a_half(whole, words) if (top, bottom) == ("1", "2") else []
     return either(*halves, *words.filled("mixed", whole=head, part=part))
 
 

@@ -22,6 +22,7 @@ class Rules:
     never_joined: list[str] = field(default_factory=list)  # no part of a compound, unless a hyphen says so
     prefixes: list[str] = field(default_factory=list)  # words that may be written as one with the next
     fillers: list[str] = field(default_factory=list)
+    key_words: list[str] = field(default_factory=list)  # beside one of these, * is the key of that name
     short_forms: dict[str, list[str]] = field(default_factory=dict)  # titles and the like, with what they stand for
 
     # Numerals. A variant is a regular expression and what may be said for it; · parts the pieces of one word.
@@ -33,7 +34,9 @@ class Rules:
     counts_in_hundreds: bool = False  # whether 1,200 may be twelve hundred
 
     # Words around numerals
-    signs: dict[str, list[str]] = field(default_factory=dict)  # with "." for the point, "~" for a range
+    signs: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # with "." for the point, "~" for a range, ":" for a score
     conjunction: list[str] = field(default_factory=list)
     units: dict[str, list[str]] = field(default_factory=dict)  # by CLDR's names, with {0} for the number
     currencies: dict[str, list[str]] = field(default_factory=dict)

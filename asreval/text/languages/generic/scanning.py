@@ -12,11 +12,11 @@ from asreval.text.numbers.shapes import Amount, AnyOf, Clock, Code, Date, Joined
 _DIGIT = re.compile("[0-9¼-¾⅐-⅞]")
 _DATE = re.compile(rf"([0-9]{{1,4}})([./-])([0-9]{{1,2}})\2([0-9]{{1,4}}){NO_MORE_DIGITS}")
 _SIGN = re.compile(rf"(?<![0-9<>=-])(?<!{LETTER})([-–]|[<>] ?)$")
-_RANGE = re.compile("[-–~]| [-–~] ")
+_CONNECTOR = re.compile("[-–~〜:]| [-–~〜:] ")
 
 
 def scan(text: str, words: Wording) -> Iterator[Found]:
-    floor = 0
+    floor, before = 0, None
     while digit := _DIGIT.search(text, floor):
         index = digit.start()
         found = (
@@ -25,12 +25,14 @@ def scan(text: str, words: Wording) -> Iterator[Found]:
             or _clock(text, index, words)
             or parse_amount(text, floor, index, words)
         )
-        if floor and _RANGE.fullmatch(text, floor, found.start):
-            found = found._replace(start=floor + (text[floor] == " "), shape=Signed("~", True, found.shape))
+        shape = found.shape
+        if before and (connector := _CONNECTOR.fullmatch(text, floor, found.start)):
+            connected = Signed(":" if ":" in connector[0] else "~", True, shape, before)
+            found = found._replace(start=floor + (text[floor] == " "), shape=connected)
         elif sign := _SIGN.search(text, max(floor, found.start - 2), found.start):
             found = found._replace(start=sign.start(), shape=_signed(sign[1][0].replace("–", "-"), found.shape))
         yield found
-        floor = found.end
+        floor, before = found.end, shape
 
 
 def _name(text: str, floor: int, index: int, words: Wording) -> Found | None:

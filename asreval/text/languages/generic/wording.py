@@ -8,7 +8,7 @@ from asreval.text.languages.generic.numerals import LONGEST_CARDINAL, Numerals, 
 from asreval.text.languages.generic.rules import common, rules_for
 from asreval.text.languages.generic.vocabulary import vocabulary_for
 from asreval.text.languages.generic.writing import JOINT, Writing
-from asreval.text.patterns import NOTHING, Pattern, either, optional
+from asreval.text.patterns import NOTHING, Pattern, allowed, either, optional
 
 _YEARS = range(1000, 2100)
 _REMEMBERED = 4096
@@ -38,6 +38,12 @@ class Wording:
         """A sign for which the language has no word stays as a token."""
         spelled = self.numerals.sign(symbol) or wording_for(self.tag).numerals.sign(symbol)
         return self.any_of([*spelled, *self.rules.signs.get(symbol, [])]) or symbol
+
+    def between(self, first: str, symbol: str, second: str) -> Pattern:
+        """The sign between two figures is silent by default, unless the two would then sound like a third."""
+        if wording_for(self.tag).numerals.run_together(first, second):
+            return self.sign(symbol)
+        return allowed(self.any_of(self.rules.signs.get(symbol, [])))
 
     # Templates
 
