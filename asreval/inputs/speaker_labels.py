@@ -20,7 +20,7 @@ LABEL_COUNTS = pa.schema([("dataset", pa.string()), ("cluster", pa.string()), ("
 def _pattern() -> str:
     words = tomllib.loads(files(__package__).joinpath("speaker_labels.toml").read_text("utf-8"))
     prefix, role = ("|".join(words[kind]) for kind in ("prefixes", "roles"))
-    return rf"(?i)^((({prefix}|{role})[ _:#-]?)?(\d{{1,3}}|[a-z])|{prefix}|{role})$"
+    return rf"(?i)^((({prefix}|{role})[ _:#-]?)?(\d{{1,3}}|[a-z])|[a-z][_-]?\d{{1,2}}|{prefix}|{role})$"
 
 
 def count_nameless(batch: pa.RecordBatch) -> Iterator[pa.Table]:

@@ -86,7 +86,9 @@ def test_a_hypothesis_may_hedge_only_as_sclite_lets_it(tmp_path, name, text):
     [
         (["A", "B"] * 3, 6),
         (["SPEAKER_00", "SPEAKER_01", "SPEAKER_00", "Ann", "SPEAKER_00", "Ann"], 5),
+        (["r0", "r1"] * 3, 6),
         (["Ann", "Bo"] * 3, 2),
+        (["Al", "Sam"] * 3, 2),
         (["61", "61", "61", "61", "8", "8"], 2),
     ],
 )
