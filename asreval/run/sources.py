@@ -126,11 +126,12 @@ def _parquet_shards(engine: Engine, files: list[InputFile], side: Side, options:
             footers = list(pool.map(_footer, files))
     else:
         footers = list(map(_footer, files))
-    groups: dict[tuple, list[InputFile]] = {}
+    groups: dict[tuple, tuple[pa.Schema, list[InputFile]]] = {}
     filled = {_series(file) for file, (_, rows) in zip(files, footers, strict=True) if rows}
     for file, (schema, rows) in zip(files, footers, strict=True):
         if rows:
-            groups.setdefault((schema, file.partition_root if file.partitions else ""), []).append(file)
+            key = schema.remove_metadata(), file.partition_root if file.partitions else ""
+            groups.setdefault(key, (schema, []))[1].append(file)
         elif _series(file) not in filled:
             raise _no_rows(file, schema)
 
@@ -141,7 +142,7 @@ def _parquet_shards(engine: Engine, files: list[InputFile], side: Side, options:
         return engine.read_parquet(members, read, ROW_NUMBER in used).select(selection)
 
     shards = []
-    for (schema, _), members in groups.items():
+    for schema, members in groups.values():
         roles = find_roles(schema, side, options.columns, str(members[0]))
         has_names = "utt_id" in roles or (side != "paired" and "recording" in roles)
         for part in [members] if has_names else [[file] for file in members]:
