@@ -72,12 +72,16 @@ class Normalizer:
         if self._drops_punctuation and is_invisible(character):
             plain = ""
         else:
-            plain = half_width(character) if "width" in self.steps else character
+            plain = half_width(character) if "width" in self.steps or self._would_be_lost(character) else character
         if not plain.isascii():
             plain = "".join(map(self.language.fold_character, plain))
         if len(plain) != 1:
             self._resized.add(character)
         return plain
+
+    def _would_be_lost(self, character: str) -> bool:
+        """Unfolded, these would go as punctuation, and −8 would be 8."""
+        return self._drops_punctuation and character in "−－＋％：．／＄￥"
 
     @cached_property
     def respelled_characters(self) -> frozenset[str]:

@@ -13,9 +13,8 @@ def values_differ(ref: list[Form], hyp: list[Form]) -> bool:
     digits = ["".join(form.digits for form in side) for side in (ref, hyp)]
     words = [form for form in ref + hyp if form.tokens and not form.number]
     if len(said) != len(heard):
-        # One number may be written in parts, as 555 0142 and 1万5 are; but 3 15 is not 3.15.
-        same_digits = digits[0].replace("0", "") == digits[1].replace("0", "")
-        return not words and not (same_digits and _marks(said) == _marks(heard))
+        # One number may be written in parts, as 555 0142 is; but 3 15 is not 3.15.
+        return not words and not (digits[0] == digits[1] and _marks(said) == _marks(heard))
     differ = any(one.values.isdisjoint(other.values) for one, other in zip(said, heard, strict=True))
     # Words beside a number, such as "dollars" or "half past", carry part of its value.
     if words:

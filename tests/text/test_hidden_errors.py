@@ -69,7 +69,15 @@ def test_no_written_number_passes_for_another(lang):
 def test_no_choice_of_steps_makes_two_numbers_equal():
     written = ["$1.50", "$150", "€1.50", "150", "-150", ".150", "1:50", "15.0", "150%", "150s"]
     pairs = [(f"it is {one} now", f"it is {other} now") for one, other in combinations(written, 2)]
-    pairs += [("是１．５０", "是１５０"), ("是－５", "是５"), ("PM2.5", "PM25"), ("1.5x", "15x")]
+    pairs += [
+        ("是１．５０", "是１５０"),
+        ("是－５", "是５"),
+        ("是－5", "是5"),
+        ("−8", "8"),
+        ("是3：5", "是35"),
+        ("PM2.5", "PM25"),
+        ("1.5x", "15x"),
+    ]
     chance = random.Random(1)
     optional = [step for step in STEPS if step != "whisper"]
     choices = [{step: False} for step in optional] + [

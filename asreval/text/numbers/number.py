@@ -11,7 +11,7 @@ class Number:
     start: int  # in the text where it was first found
     end: int
     parsed: Any  # a `Shape`, or anything hashable in a subclass that has its own `value`
-    currency: str
+    currency: str  # or a unit that may sound like another; two numbers with different ones differ
     tokens: tuple[str, ...]  # the default reading
 
     @property

@@ -39,7 +39,7 @@ class Cantonese(Chinese):
             return Choice(*map(self._colloquial, pattern.options))
         if len(pattern) > 1 and pattern[0] == "一" and pattern[1] in ("百", "千", "万"):
             return optional("一"), self._colloquial(pattern[1:])
-        if pattern[:3] == (numerals.count("1"), "个", "半"):
+        if pattern[:1] == (numerals.count("1"),) and pattern[2:3] == ("半",):
             return optional("一"), *pattern[1:]
         parts: list[Pattern] = []
         start = 0

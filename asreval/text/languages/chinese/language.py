@@ -8,10 +8,11 @@ from typing import Any
 from asreval.text import rule_data
 from asreval.text.characters import is_han
 from asreval.text.forms import Form, Kind
-from asreval.text.languages.chinese import amounts, numbers
+from asreval.text.languages.chinese import amounts, numbers, numerals
 from asreval.text.languages.chinese.fillers import Fillers, han_around, is_word
 from asreval.text.languages.mixed.numbers import SharedNumbers
 from asreval.text.languages.mixed.roles import Habits
+from asreval.text.numbers.cardinals import Cardinals
 from asreval.text.numbers.shapes import Amount, Shape
 from asreval.text.patterns import Pattern
 from asreval.text.profiles import Profile
@@ -64,6 +65,9 @@ class Chinese(SharedNumbers):
 
     def read_shape(self, shape: Shape) -> Pattern:
         return numbers.read(shape)
+
+    def cardinals(self) -> Cardinals:
+        return numerals.cardinals()
 
     def common_default(self, amount: Amount) -> tuple[str, ...] | None:
         return amounts.common_default(amount)

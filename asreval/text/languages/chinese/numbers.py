@@ -25,7 +25,7 @@ from asreval.text.patterns import NOTHING, Choice, Pattern, allowed, either, opt
 HALVES = {"a": "上午|早上|凌晨|早晨", "p": "下午|晚上|中午|傍晚"}
 _NAMED_MINUTES = {15: "一刻", 30: "半", 45: "三刻"}
 # What a letter or a digit between two others may stand for: 2x8, B2B.
-_INFIXES = {"x": "乘|乘以", "2": "to"}
+_INFIXES = {"x": "乘|乘以", "2": "to", "w": "万", "k": "千"}
 
 
 def _field(number: int) -> Pattern:

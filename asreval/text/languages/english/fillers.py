@@ -12,7 +12,7 @@ def is_meant(spans: list[Span], index: int, text: str) -> bool:
     form, start, end = spans[index]
     lists, filler, written = rule_data.load("languages/english/words"), form.others[0][0].casefold(), text[start:end]
     before, after = (_neighbour(spans, index, step, text) for step in (-1, 1))
-    if written.isupper() and len(written) <= 3 and not (text.isupper() and text.isascii()):
+    if written[1:] != written[1:].lower() and len(written) <= 3 and not (text.isupper() and text.isascii()):
         return True
     if written.istitle() and len(written) <= 3 and _is_name(spans, index, text, before, after):
         return True
@@ -21,10 +21,12 @@ def is_meant(spans: list[Span], index: int, text: str) -> bool:
         follows_number = before in (*_DIGIT_WORDS, "point", "double") or (
             before in numerals() and after in _DIGIT_WORDS
         )
+        if before in ("in", "since", "of") and after in _DIGIT_WORDS - {"oh"}:
+            return True
         following = {after, _neighbour(spans, index, 2, text)}
         return (follows_number and before != "oh") or (following <= _DIGIT_WORDS and following != {"oh"})
     if filler == "mm":
-        return written.casefold() == "mm" and before in numerals()
+        return written.casefold() == "mm" and (before in numerals() or before in ("in", "per") or not before.isascii())
     return filler in lists["noun_fillers"] and (before in lists["before_nouns"] or after in lists["after_nouns"])
 
 

@@ -8,12 +8,13 @@ from itertools import pairwise
 from asreval.text import rule_data
 from asreval.text.characters import without_accents
 from asreval.text.forms import Form, Kind, Span
-from asreval.text.languages.english import amounts, numbers
+from asreval.text.languages.english import amounts, numbers, numerals
 from asreval.text.languages.english.fillers import is_meant
 from asreval.text.languages.mixed.numbers import SharedNumbers
 from asreval.text.languages.mixed.roles import Habits
 from asreval.text.languages.mixed.tables import ordinals
 from asreval.text.numbers import Number
+from asreval.text.numbers.cardinals import Cardinals
 from asreval.text.numbers.shapes import Amount, Shape
 from asreval.text.patterns import Pattern
 from asreval.text.profiles import Profile
@@ -50,6 +51,9 @@ class English(SharedNumbers):
 
     def read_shape(self, shape: Shape) -> Pattern:
         return numbers.read(shape)
+
+    def cardinals(self) -> Cardinals:
+        return numerals.cardinals()
 
     def common_default(self, amount: Amount) -> tuple[str, ...] | None:
         return amounts.common_default(amount)

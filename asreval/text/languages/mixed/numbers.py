@@ -1,8 +1,8 @@
 """What English and Chinese have in common about written numbers."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from asreval.text import rule_data
@@ -11,8 +11,9 @@ from asreval.text.language import Language, SymbolPlace
 from asreval.text.languages.mixed import scanner, tables
 from asreval.text.languages.mixed.roles import Habits
 from asreval.text.numbers import Number
+from asreval.text.numbers.cardinals import Cardinals
 from asreval.text.numbers.neighbours import FIRST_HAN
-from asreval.text.numbers.shapes import Amount, Name, Shape
+from asreval.text.numbers.shapes import Amount, Name, Shape, Signed
 from asreval.text.patterns import Pattern, default_reading
 
 _PUNCTUATION = ".,;:!?()[]{}\"'“”‘’…。、—–-"
@@ -25,6 +26,9 @@ class SharedNumbers(Language):
     symbols: dict[str, Any]  # the language's symbols.toml
 
     def read_shape(self, shape: Shape) -> Pattern:
+        raise NotImplementedError
+
+    def cardinals(self) -> Cardinals:
         raise NotImplementedError
 
     def common_default(self, amount: Amount) -> tuple[str, ...] | None:
@@ -45,8 +49,26 @@ class SharedNumbers(Language):
 
     def find_numbers(self, text: str) -> Iterator[Number]:
         """Between them the numbers cover every ASCII digit."""
+        last = None
         for start, end, shape, currency in scanner.scan(text, self.habits):
-            yield Number(start, end, shape, currency, tuple(map(self.spoken_token, self._default(shape))))
+            number = Number(start, end, shape, currency, tuple(map(self.spoken_token, self._default(shape))))
+            if last and not isinstance(shape, Signed) and not any(map(str.isalnum, text[last.end : start])):
+                self._keep_apart(last, number, text[last.end : start])
+            yield number
+            last = number
+
+    def _keep_apart(self, last: Number, number: Number, gap: str) -> None:
+        """Items of a list are not one number: 20, 3 must not have the tokens of 23, nor 3、5 a reading of 35."""
+        before = last.tokens[1:] if isinstance(last.parsed, Signed) and last.parsed.symbol == "pause" else last.tokens
+        if self._run_together(before, number.tokens):
+            number.parsed = Signed("pause", True, number.parsed)
+            number.tokens = tuple(map(self.spoken_token, default_reading(self.read_number(number))))
+        elif gap.strip() and max(last.end - last.start, number.end - number.start) <= 2:
+            number.parsed = Signed(",", True, number.parsed)
+
+    @cached_property
+    def _run_together(self) -> Callable[[tuple[str, ...], tuple[str, ...]], bool]:
+        return lru_cache(maxsize=1024)(self.cardinals().may_be_one)
 
     def _default(self, shape: Shape) -> tuple[str, ...]:
         if isinstance(shape, Name):

@@ -192,4 +192,6 @@ def parse_amount(text: str, index: int, left: Opening, habits: Habits) -> tuple[
     ):
         # The day of a date is said with either.
         amount, end = amount._replace(unit=mark), after_space(text, end) + 1
-    return amount, end, amount.currency or named
+    unit = tables.unit(amount.unit) if amount.unit else None
+    alike = unit.name if unit and unit.name in tables.word_list("alike", "units") else ""
+    return amount, end, amount.currency or named or alike
