@@ -97,6 +97,25 @@ def test_chinese_is_dealt_by_the_character_and_keeps_its_spacing():
     assert dealt(ref, hyp) == ["今天下 午開會，", "好的。", "有20个人"]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "heard", "lang"),
+    [
+        ("hello there", "good day", "hello there [background noise] good day", "en"),
+        ("wait for me", "no way", "wait for me—no way", "en"),
+        ("我用iPhone", "OK好的", "我用iPhone，OK好的", "zh"),
+        ("สวัสดีครับ", "ขอบคุณมาก", "สวัสดีครับขอบคุณมาก", "th"),
+    ],
+)
+def test_a_text_is_cut_where_its_tokens_part(first, second, heard, lang):
+    assert errors([segment("A", 0, 2, first), segment("B", 2, 4, second)], [segment("x", 0, 4, heard)], lang=lang) == 0
+
+
+def test_the_order_of_references_with_the_same_times_does_not_count():
+    ref = [segment("C", 4, 8, "red cat"), segment("B", 4, 8, "dog"), segment("B", 8, 10, "cat green")]
+    hyp = [segment("y", 8, 10, "green red blue")]
+    assert dealt(ref, hyp) == dealt(ref[::-1], hyp)
+
+
 @pytest.mark.parametrize("is_timed", [True, False])
 def test_a_reading_stays_with_its_number(is_timed):
     ref = [segment("A", 0, 2, "we all left"), segment("B", 2, 5, "1,200 stayed")]

@@ -12,7 +12,8 @@ from asreval.inputs.matching.anchors import REACH, Anchors, HypTokens, RefTokens
 from asreval.inputs.matching.gaps import distance, substitutions
 from asreval.inputs.matching.neighbours import NOBODY, nearest_marked, neighbours_marked
 from asreval.inputs.matching.spoken import Spoken
-from asreval.support.arrays import Array, offsets_of, ranges, strings, to_arrow
+from asreval.support.arrays import Array, offsets_of, ranges, run_starts, strings, to_arrow
+from asreval.support.values import ranks
 from asreval.text.tokenizer import Tokenized
 from asreval.text.tokens import ROW_END
 
@@ -41,22 +42,29 @@ def by_clock(segments: Segments, words: Spoken) -> Array:
 
 def by_text(segments: Segments, words: Spoken, scorer: Scorer, language: str) -> Array:
     """Hits and substitutions go where the normalized text puts them. Insertions go by their neighbours and times."""
-    said = scorer.tokenize(segments.texts, np.full(len(segments.texts), language))
     heard = _tokenized(words, scorer, language)
     # Some tools write 0 for every time that they lack.
     if not (segments.start.min() < segments.end.max() and words.start.min() < words.end.max()):
         return _in_one_stream(segments, words, heard, scorer, language)
+    order = np.lexsort((ranks(segments.texts), segments.end, segments.start))  # whatever order they came in
+    segments = segments.take(order)
+    return order[_in_overlap(segments, scorer.tokenize(segments.texts, np.full(len(order), language)), words, heard)]
+
+
+def _in_overlap(segments: Segments, said: Tokenized, words: Spoken, heard: TimedSide) -> Array:
     first, last = (under[:-1] for under in heard.under_tokens)
-    tokens = heard.tokenized.tokens[:-1]
-    ref = _ref_tokens(segments, said)
+    tokens, ref = heard.tokenized.tokens[:-1], _ref_tokens(segments, said)
     if not len(tokens) or not len(ref.tokens):
         return _nearest(segments, words.middle)
     hyp = HypTokens(tokens, words.span[first], words.middle[first], words.earliest[first], words.latest[last])
     anchors = Anchors(ref, hyp)
-    hits, replaced = anchors.hit_segments(), substitutions(anchors)
-    return _with_insertions(
-        segments, words, *(_of_words(places, first, last, len(words)) for places in (hits, replaced))
+    hits, replaced, any_token = (
+        _of_words(places, first, last, len(words))
+        for places in (anchors.hit_segments(), substitutions(anchors), np.zeros(len(tokens), int))
     )
+    # Words without tokens stay together, or a tag such as [background noise] would be torn into two words.
+    leads = (any_token != NOBODY) | run_starts(any_token, words.span)
+    return _with_insertions(segments, words, hits, replaced)[neighbours_marked(leads)[0]]
 
 
 def _tokenized(words: Spoken, scorer: Scorer, language: str) -> TimedSide:

@@ -23,7 +23,9 @@ from asreval.support.arrays import (
 from asreval.support.values import filled, is_true, valid_utf8
 
 # Scripts without spaces are dealt out by the character, with the punctuation that closes it.
-_UNSPACED = r"([\p{Han}\p{Hiragana}\p{Katakana}][\p{Po}\p{Pe}\p{Pf}]*)"
+_SCRIPTS = "".join(rf"\p{{{name}}}" for name in ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"))
+_UNSPACED = rf"([{_SCRIPTS}][\p{{M}}\p{{Po}}\p{{Pe}}\p{{Pf}}]*)"
+_SPACELESS_MARKS = r"([—，。、？！；：][—，。、？！；：\p{Pe}\p{Pf}]*)"
 _SECONDS_A_BYTE = 0.07  # of speech written in UTF-8, in most scripts
 _CUT = "\ufdd3"  # a noncharacter
 
@@ -160,8 +162,9 @@ def _split(texts: pa.Array, item_row: Array) -> tuple[pa.Array, Array, Array]:
     continues = ~is_led & (np.bincount(item_row, is_led) > 0)[item_row] & ~run_starts(item_row)
     words, item = _flat(pc.utf8_split_whitespace(texts))
     spaced = ~(run_starts(item) & continues[item])
-    if len(words) and bytes_of(words).max() >= 0xE3:  # the first byte of those scripts
-        words, whole = _flat(pc.split_pattern(pc.replace_substring_regex(words, _UNSPACED, rf"{_CUT}\1{_CUT}"), _CUT))
+    if len(words) and bytes_of(words).max() >= 0xE0:  # the first byte of any of those
+        words = pc.replace_substring_regex(words, _UNSPACED, rf"{_CUT}\1{_CUT}")
+        words, whole = _flat(pc.split_pattern(pc.replace_substring_regex(words, _SPACELESS_MARKS, rf"\1{_CUT}"), _CUT))
         item, spaced = item[whole], spaced[whole] & run_starts(whole)
     return words, item, spaced
 
