@@ -11,7 +11,8 @@ function itemsOf({ topic, system }, search) {
   // A search from the opening list looks through every excerpt in the file.
   const isWide = search.pattern && topic === FIRST_TOPIC;
   const others = isWide ? data.excerpts.map((_, excerpt) => ({ excerpt, pointed: [] })) : [];
-  const own = data.items[topic].filter((item) => system === "" || !data.topics[topic].bySystem || item.system === Number(system));
+  const isForOne = system !== "" && data.topics[topic].bySystem;
+  const own = data.items[topic].filter((item) => !isForOne || item.system === Number(system));
   const seen = new Set();
   return [...own, ...others].filter((item) => {
     const excerpt = data.excerpts[item.excerpt], lines = linesOf(excerpt, system);

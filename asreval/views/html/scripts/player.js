@@ -9,12 +9,18 @@ function showPlaying(isPlaying) {
 class Listening {
   constructor(audio) {
     this.audio = audio;
-    this.toggle = button("play", () => (playing === this && !player.paused ? player.pause() : this.from(audio.start)), "▶ Play");
+    this.toggle = button("play", () => this.playOrStop(), "▶ Play");
     this.status = Object.assign(element("span", "worse"), { role: "status" });
   }
 
   get controls() {
-    return element("p", "note", this.audio.url ? this.toggle : "", element("code", "", this.audio.path), " ", this.status);
+    const { url, path } = this.audio;
+    return element("p", "note", url ? this.toggle : "", element("code", "", path), " ", this.status);
+  }
+
+  playOrStop() {
+    if (playing === this && !player.paused) player.pause();
+    else this.from(this.audio.start);
   }
 
   fromWord(milliseconds) {

@@ -16,14 +16,15 @@ class Search {
   }
 
   spans(text) {
-    return this.pattern ? [...text.matchAll(this.pattern)].map((match) => [match.index, match.index + match[0].length]) : [];
+    if (!this.pattern) return [];
+    return [...text.matchAll(this.pattern)].map((match) => [match.index, match.index + match[0].length]);
   }
 
   // The text as nodes, with its matches marked.
   marked(text, spans = this.spans(text)) {
-    let done = 0;
-    const nodes = spans.flatMap(([start, end]) => [text.slice(done, start), element("mark", "", text.slice(start, (done = end)))]);
-    return [...nodes, text.slice(done)];
+    const cuts = [0, ...spans.flat()];
+    const pieces = cuts.map((cut, index) => text.slice(cut, cuts[index + 1]));
+    return pieces.map((piece, index) => (index % 2 ? element("mark", "", piece) : piece));
   }
 
   // The same for each token of a line, since a phrase runs across tokens and gaps.
@@ -40,7 +41,8 @@ class Search {
   }
 
   finds(excerpt, lines) {
-    const texts = lines.flatMap((line) => [spoken(line.tokens), line.written, ...(line.flags ?? []), ...(line.turns ?? [])]);
+    const textsOf = ({ tokens, written, flags = [], turns = [] }) => [spoken(tokens), written, ...flags, ...turns];
+    const texts = lines.flatMap(textsOf);
     return !this.pattern || [excerpt.id, ...excerpt.facts, ...texts].some((text) => text.search(this.pattern) >= 0);
   }
 }

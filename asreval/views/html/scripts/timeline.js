@@ -3,9 +3,11 @@ const TILE_MS = 500;
 
 // A word that has one edge is drawn as an instant.
 function timedWords(line) {
-  return line.times.flatMap(([start, end], index) => start === undefined ? [] : [
-    { text: line.tokens[index], op: "system" in line ? line.ops[index] : "", start: start < 0 ? end : start, end: Math.max(start, end) },
-  ]);
+  return line.times.flatMap(([start, end], index) => {
+    if (start === undefined) return [];
+    const op = "system" in line ? line.ops[index] : "";
+    return [{ text: line.tokens[index], op, start: start < 0 ? end : start, end: Math.max(start, end) }];
+  });
 }
 
 function wordBox({ text, op, start, end }, from) {
