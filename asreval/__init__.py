@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from asreval.api import evaluate, normalize, score
     from asreval.run.comparing import compare
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["AsrevalError", "compare", "evaluate", "normalize", "score"]
 
 

@@ -13,7 +13,7 @@ from asreval.gate.rules import Gate
 from asreval.gate.run_pairs import NO_COMMON_SYSTEM, RunPair
 from asreval.gate.verdict import Verdict, judge, row_notes
 from asreval.metrics.columns import KEY
-from asreval.metrics.outputs import ScoringPlan
+from asreval.metrics.plan import ScoringPlan
 from asreval.metrics.slicing import places_in
 from asreval.support.errors import AsrevalError
 from asreval.tables.store import Run

@@ -12,7 +12,7 @@ from asreval.gate.changes import split_at_spaces
 from asreval.gate.pairs import LABELS, TIME_SUMS, Pairs, blanked, counts, differ, has, only_own_are_timed, with_columns
 from asreval.metrics.batch import score_batch
 from asreval.metrics.columns import KEY
-from asreval.metrics.outputs import UTTERANCES, ScoringPlan
+from asreval.metrics.plan import UTTERANCES, ScoringPlan
 from asreval.metrics.slicing import Coded
 from asreval.support.arrays import Array, null_unless, offsets_of, one_chunk, to_arrow, to_numpy
 from asreval.text import alternatives

@@ -11,7 +11,7 @@ from asreval.gate.comparisons import Comparison, ComparisonPlan, compare_rows
 from asreval.gate.labelled import Measured, compare_measures, unrated_kinds
 from asreval.gate.rescoring import Rescoring
 from asreval.gate.rules import Check, Gate
-from asreval.metrics.outputs import ScoringPlan
+from asreval.metrics.plan import ScoringPlan
 from asreval.support.errors import AsrevalError
 from asreval.tables.schemas import SCHEMAS
 from asreval.tables.store import Run

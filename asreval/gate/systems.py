@@ -9,7 +9,7 @@ from asreval.gate.comparisons import ComparisonPlan, compare_rows
 from asreval.gate.labelled import Measured, compare_measures
 from asreval.gate.rules import Check, Gate
 from asreval.gate.verdict import Verdict, judge, row_notes
-from asreval.metrics.outputs import ScoringPlan
+from asreval.metrics.plan import ScoringPlan
 from asreval.support.errors import AsrevalError
 from asreval.tables.schemas import SCHEMAS
 

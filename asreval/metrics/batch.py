@@ -17,7 +17,7 @@ from asreval.metrics import tallies
 from asreval.metrics.columns import Columns
 from asreval.metrics.labels import Labels
 from asreval.metrics.metric import Measured
-from asreval.metrics.outputs import ScoringPlan
+from asreval.metrics.plan import ScoringPlan
 from asreval.metrics.rows import Rows
 from asreval.metrics.scored import Scored
 from asreval.metrics.timed_rows import TimedRows

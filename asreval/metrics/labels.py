@@ -16,7 +16,7 @@ from asreval.text.languages.codes import UNKNOWN, language_code
 from asreval.text.languages.registry import SCRIPT_LABELS
 
 if TYPE_CHECKING:
-    from asreval.metrics.outputs import ScoringPlan
+    from asreval.metrics.plan import ScoringPlan
 
 _SCRIPTS = strings(SCRIPT_LABELS)
 

@@ -11,7 +11,7 @@ from asreval.metrics.scored import Scored
 from asreval.support.arrays import Array
 
 if TYPE_CHECKING:
-    from asreval.metrics.outputs import ScoringPlan
+    from asreval.metrics.plan import ScoringPlan
 
 
 @dataclass

@@ -17,7 +17,7 @@ from asreval.support.values import filled
 from asreval.text.forms import Kind
 
 if TYPE_CHECKING:
-    from asreval.metrics.outputs import ScoringPlan
+    from asreval.metrics.plan import ScoringPlan
 
 SideName = Literal["ref", "hyp"]
 

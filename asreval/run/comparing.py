@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from asreval.engines.frames import Engine, Frame
-from asreval.metrics.outputs import ScoringPlan
+from asreval.metrics.plan import ScoringPlan
 from asreval.run.engine_choice import open_engine
 from asreval.run.parsing import as_crossed, as_number, as_text, each
 from asreval.run.settings import Settings, load_settings

@@ -13,7 +13,7 @@ from asreval.align.pairing import paired
 from asreval.align.scorer import Compared, cut_pairs, cut_texts, scorer_for
 from asreval.metrics.batch import in_parts
 from asreval.metrics.errors import COUNTS
-from asreval.metrics.outputs import UTTERANCES
+from asreval.metrics.plan import UTTERANCES
 from asreval.metrics.rates import error_rates
 from asreval.support.arrays import Array, build_table, is_unicode, one_chunk, strings, to_numpy
 from asreval.support.errors import AsrevalError, UsageError

@@ -15,7 +15,7 @@ from asreval import __version__
 from asreval.engines.frames import Engine, Frame, Outputs
 from asreval.inputs.options import ReadOptions
 from asreval.metrics.batch import score_batch
-from asreval.metrics.outputs import ScoringPlan
+from asreval.metrics.plan import ScoringPlan
 from asreval.metrics.references import fingerprints
 from asreval.run.accounting import require_conserved, require_unchanged
 from asreval.run.checks import check_rows

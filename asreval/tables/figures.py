@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from asreval.metrics.columns import SLICE_KEY, Columns
 from asreval.metrics.metric import Gathered, Ratio
-from asreval.metrics.outputs import ScoringPlan
+from asreval.metrics.plan import ScoringPlan
 from asreval.metrics.references import have_same_references
 from asreval.metrics.slicing import is_overall, places_in
 from asreval.support.arrays import Array, build_table, in_order, numeric_columns, to_arrow

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from asreval.engines.frames import Frame, string_columns, summed
 from asreval.metrics.moments import moments
-from asreval.metrics.outputs import MOMENT_SUMS
+from asreval.metrics.plan import MOMENT_SUMS
 from asreval.support.arrays import Array, build_table, from_halves, is_valid, numeric_columns, ratio
 
 FEWEST_UNITS = 5

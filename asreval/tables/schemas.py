@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from asreval.metrics.columns import COUNT, RATE, SLICE_KEY, TEXT, columns
-from asreval.metrics.outputs import METRICS, REJECTS, UTTERANCES
+from asreval.metrics.plan import METRICS, REJECTS, UTTERANCES
 from asreval.tables.gate_schemas import GATE_SCHEMAS
 
 SCHEMA_VERSION = 1

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from asreval.metrics.outputs import UTTERANCES
+from asreval.metrics.plan import UTTERANCES
 from asreval.tables.store import Run
 from asreval.views.alignment import Line
 from asreval.views.recorded import Recorded

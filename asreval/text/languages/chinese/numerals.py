@@ -30,7 +30,15 @@ def digit_names() -> dict[str, str]:
     return dict(zip("0123456789", words()["digits"], strict=True))
 
 
+@cache
+def _below_hundred(number: int) -> str:
+    from cn2an import an2cn
+
+    return str(an2cn(number))
+
+
 def _spelled(number: int) -> str:
+    """Put together from small numbers, since each call of the library is slow."""
     for size, name in ((10**8, "亿"), (10**4, "万"), (1000, "千"), (100, "百")):
         if number >= size:
             head, rest = divmod(number, size)
@@ -39,9 +47,7 @@ def _spelled(number: int) -> str:
             tail = _spelled(rest)
             gap = "零" if rest < size // 10 else ""
             return _spelled(head) + name + gap + ("一" if tail[0] == "十" else "") + tail
-    tens, ones = divmod(number, 10)
-    digits: str = words()["digits"]
-    return (digits[tens] if tens > 1 else "") + ("十" if tens else "") + (digits[ones] if ones or not tens else "")
+    return _below_hundred(number)
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,6 @@ from asreval.metrics.clocks import Clocks
 from asreval.metrics.columns import GROUPING, KEY, RECORDING_KEY, SLICE_KEY, TEXT, columns, sums_schema
 from asreval.metrics.confusions import Confusions
 from asreval.metrics.entities import Entities
-from asreval.metrics.errors import COUNTS as COUNTS
 from asreval.metrics.errors import Errors
 from asreval.metrics.flags import Flags
 from asreval.metrics.formatting import Formatting
