@@ -3,8 +3,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 SPARK_TESTS = tests/engines tests/inputs/test_bad_input.py tests/inputs/test_awkward_inputs.py
+FLOOR_TESTS = tests/text tests/inputs tests/gate tests/engines --ignore tests/engines/test_s3.py
+DEPENDENCIES = import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")
 
-.PHONY: setup demo test test-slow test-spark35 test-connect dist lint bench bench-all lock clean
+.PHONY: setup demo test test-slow test-floors test-connect golden dist lint bench bench-all lock clean
 
 setup: $(READY)
 
@@ -25,25 +27,28 @@ test: $(READY)
 test-slow: $(READY) dist
 	$(BIN)/python -m pytest -m slow
 
-.venv-spark35/.ready: pyproject.toml requirements.lock
+# The oldest releases that pyproject.toml allows, Spark 3.5 among them.
+.venv-floors/.ready: pyproject.toml
 	$(PYTHON) -m venv $(@D)
-	grep -v -e '^pyspark==' -e '^py4j==' requirements.lock > $(@D)/constraints.txt
-	$(@D)/bin/python -m pip install --quiet --no-compile --constraint $(@D)/constraints.txt \
-		--editable . 'pyspark==3.5.*' duckdb hypothesis pytest
+	$(PYTHON) -c '$(DEPENDENCIES)' | sed 's/>=/==/' > $(@D)/floors.txt
+	$(@D)/bin/python -m pip install --quiet --no-compile --requirement $(@D)/floors.txt --editable . \
+		duckdb hypothesis jiwer openpyxl psutil pytest
 	touch $@
 
-test-spark35: .venv-spark35/.ready
-	.venv-spark35/bin/python -m pytest $(SPARK_TESTS) $(ARGS)
+test-floors: .venv-floors/.ready
+	.venv-floors/bin/python -m pytest $(FLOOR_TESTS) $(ARGS)
 
 test-connect: $(READY)
 	$(BIN)/python -m pytest --connect $(SPARK_TESTS) $(ARGS)
+
+golden: $(READY)
+	PYTHONPATH=tests $(BIN)/python tests/test_golden.py
 
 # The wheel, and an environment for `spark-submit --archives`. The cluster brings its own pyspark.
 dist: $(READY)
 	rm -rf build/dist dist && $(PYTHON) -m venv build/dist
 	$(BIN)/python -m build --wheel --no-isolation
-	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
-		| grep -v '^pyspark' > build/dist-requirements.txt
+	$(BIN)/python -c '$(DEPENDENCIES)' | grep -v '^pyspark' > build/dist-requirements.txt
 	build/dist/bin/python -m pip install --quiet --constraint requirements.lock --requirement build/dist-requirements.txt
 	build/dist/bin/python -m pip install --quiet --no-deps dist/asreval-*.whl
 	$(BIN)/venv-pack --quiet --prefix build/dist --compress-level 1 --output dist/asreval-env.tar.gz
