@@ -248,3 +248,18 @@ def test_words_and_cues_can_name_the_speakers_of_either_side(tmp_path):
 def test_a_side_without_speakers_cannot_be_judged(ref, hyp, message):
     with pytest.raises(AsrevalError, match=message):
         rows_of(ref, hyp, speakers=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "expected"),
+    [
+        ("Good morning. Bye now!", "good morning bye now", ["Good morning.", "Bye now!"]),
+        ("good morning 25 times bye now", "good morning bye now", ["good morning 25 times", "bye now"]),
+        ("good morning now", "good morning bye now", ["good morning", "now"]),
+        ("早上好。再见！", "早上 好 再 见", ["早上好。", "再见！"]),
+    ],
+)
+def test_the_text_says_what_was_heard_and_the_words_when(text, words, expected):
+    ref = TWO if text.isascii() else [segment("A", 0, 2, "早上好"), segment("B", 3, 5, "再见")]
+    [hyp] = timed(*((word, start, start + 1) for word, start in zip(words.split(), (0, 1, 3, 4), strict=True)))
+    assert dealt(ref, [hyp | {"text": text}]) == expected

@@ -7,27 +7,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.inputs.matching.neighbours import NOBODY, nearest_marked
+from asreval.inputs.matching.spelling import after_spaces, as_in_text, joined, split_words
 from asreval.inputs.words import listed
 from asreval.metrics.rows import SPOKEN, Rows
 from asreval.support.arrays import (
     Array,
-    bytes_of,
     null_unless,
     offsets_of,
     run_starts,
-    slices_of,
-    strings,
     to_arrow,
     to_numpy,
 )
-from asreval.support.values import filled, is_true, valid_utf8
+from asreval.support.values import filled, valid_utf8
 
-# Scripts without spaces are dealt out by the character, with the punctuation that closes it.
-_SCRIPTS = "".join(rf"\p{{{name}}}" for name in ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"))
-_UNSPACED = rf"([{_SCRIPTS}][\p{{M}}\p{{Po}}\p{{Pe}}\p{{Pf}}]*)"
-_SPACELESS_MARKS = r"([—，。、？！；：][—，。、？！；：\p{Pe}\p{Pf}]*)"
 _SECONDS_A_BYTE = 0.07  # of speech written in UTF-8, in most scripts
-_CUT = "\ufdd3"  # a noncharacter
 
 
 @dataclass
@@ -66,8 +59,7 @@ class Spoken:
     def with_spaces(self, opens_row: Array | None = None) -> pa.Array:
         """Each word with the space that belongs before it. Words that were not neighbours get one."""
         spaced = self.spaced | run_starts(self.place - np.arange(len(self)))
-        spaces = slices_of(b" " * len(self), offsets_of(spaced if opens_row is None else spaced & ~opens_row))
-        return pc.binary_join_element_wise(spaces, self.text, strings([""])[0])
+        return after_spaces(self.text, spaced if opens_row is None else spaced & ~opens_row)
 
     def as_rows(self, owners: Array, size: int) -> dict[str, pa.Array]:
         """The text and the timed words of `size` rows. `owners` is sorted, and holds each word's row."""
@@ -75,10 +67,10 @@ class Spoken:
         counts = np.bincount(owners, minlength=size)
         first = run_starts(owners, self.item).nonzero()[0]
         starts, ends, speakers = (part.take(to_arrow(first)) for part in (self.item_start, self.item_end, self.speaker))
-        parts = [_joined(texts, np.append(first, len(self))), starts, ends, speakers]
+        parts = [joined(texts, np.append(first, len(self))), starts, ends, speakers]
         has_items = np.bincount(owners[self.item != NOBODY], minlength=size) > 0
         items = listed(parts, np.bincount(owners[first], minlength=size), np.ones(size, bool))
-        return {"hyp": _joined(texts, offsets_of(counts)), "hyp_words": null_unless(has_items | (counts == 0), items)}
+        return {"hyp": joined(texts, offsets_of(counts)), "hyp_words": null_unless(has_items | (counts == 0), items)}
 
     def as_spoken(self, order: Array, owners: Array, size: int) -> pa.Array:
         start, end = (to_arrow(times, ~np.isnan(times)) for times in (self.start, self.end))
@@ -86,14 +78,10 @@ class Spoken:
         return listed(parts, np.bincount(owners, minlength=size), np.ones(size, bool), SPOKEN)
 
 
-def _joined(texts: pa.Array, offsets: Array) -> pa.Array:
-    return pc.binary_join(pa.LargeListArray.from_arrays(to_arrow(offsets), texts), strings([""])[0])
-
-
 def spoken_words(rows: Rows, row_start: Array, row_end: Array) -> Spoken:
     """The words of each row's hypothesis, row after row."""
     texts, starts, ends, speakers, item_row, is_item = _items(rows)
-    text, item, spaced = _split(texts, item_row)
+    text, item, spaced = split_words(texts, item_row)
     row = item_row[item]
     sizes = to_numpy(pc.binary_length(texts), np.int32)
     start = finite(to_numpy(starts, np.float64, np.nan))
@@ -147,30 +135,9 @@ def _items(rows: Rows) -> tuple[pa.Array, pa.Array, pa.Array, pa.Array, Array, A
     nothing = pa.nulls(size, pa.float64())
     lists = listed([text, nothing, nothing, pa.nulls(size, pa.string())], np.ones(size, int), np.ones(size, bool))
     for name in ("hyp_cues", "hyp_words"):
-        given = rows.column(name, lists.type)
+        given = as_in_text(rows.column(name, lists.type), text)
         has_items = to_numpy(given.value_lengths(), np.int32) > 0
         lists = pc.if_else(to_arrow(has_items), given, lists) if has_items.any() else lists
     texts, starts, ends, speakers = lists.flatten().flatten()
     item_row = np.arange(size).repeat(to_numpy(lists.value_lengths(), np.int32))
     return filled(valid_utf8(texts)[0]), starts, ends, speakers, item_row, has_items[item_row]
-
-
-def _split(texts: pa.Array, item_row: Array) -> tuple[pa.Array, Array, Array]:
-    """The words in the items, the item of each, and whether a space stands before it."""
-    # Where a row's items carry their own leading spaces, one without continues the last.
-    is_led = is_true(pc.starts_with(texts, " "))
-    continues = ~is_led & (np.bincount(item_row, is_led) > 0)[item_row] & ~run_starts(item_row)
-    words, item = _flat(pc.utf8_split_whitespace(texts))
-    spaced = ~(run_starts(item) & continues[item])
-    if len(words) and bytes_of(words).max() >= 0xE0:  # the first byte of any of those
-        words = pc.replace_substring_regex(words, _UNSPACED, rf"{_CUT}\1{_CUT}")
-        words, whole = _flat(pc.split_pattern(pc.replace_substring_regex(words, _SPACELESS_MARKS, rf"\1{_CUT}"), _CUT))
-        item, spaced = item[whole], spaced[whole] & run_starts(whole)
-    return words, item, spaced
-
-
-def _flat(lists: pa.Array) -> tuple[pa.Array, Array]:
-    """The strings in the lists that are not empty, and the list that each is in."""
-    texts = lists.flatten()
-    kept = to_numpy(pc.binary_length(texts), np.int32) > 0
-    return texts.filter(to_arrow(kept)), np.arange(len(lists)).repeat(to_numpy(lists.value_lengths(), np.int32))[kept]
