@@ -6,14 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from asreval.engines.frames import Frame, summed
-from asreval.gate.pairs import Pairs, counts
+from asreval.engines.frames import Frame
+from asreval.gate.pairs import Pairs, counts, differ
 from asreval.metrics.columns import sums_schema
 from asreval.support.arrays import Array, build_table, bytes_of, in_order, one_chunk, strings, to_arrow, value_offsets
 from asreval.support.values import null_if_empty
 
 MOST_CHANGES = 100  # rises for each system, and as many falls
 _KEY = ("system", "op", "ref_token", "hyp_token")
+_ALIGNMENT = ["ops", "ref_norm", "hyp_norm"]
 CHANGES = sums_schema(_KEY, ("count", "baseline_count"))
 _RANKED = sums_schema((*_KEY, "direction"), ("count", "baseline_count", "change", "size"))
 _OPS, _DIRECTIONS = strings(["substitution", "deletion", "insertion"]), strings(["fall", "rise"])
@@ -25,13 +26,14 @@ def split_at_spaces(texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:
 
 
 def confusion_sums(pairs: Pairs) -> Iterator[pa.Table]:
-    """A batch's share of `CHANGES`."""
-    for name, side in (("count", pairs.own), ("baseline_count", pairs.base)):
-        wrong = to_arrow(pairs.compared & (counts(side, "errors") > 0))
-        alignments = side.select(["ops", "ref_norm", "hyp_norm"]).append_column("system", pairs.own["system"])
-        errors = _errors(alignments.filter(wrong))
-        sums = {column: np.full(len(errors["op"]), int(column == name)) for column in ("count", "baseline_count")}
-        yield summed([build_table(CHANGES, errors | sums, len(errors["op"]))])
+    """A batch's share of `CHANGES`. A row that is the same on both sides is read once."""
+    changed = differ(pairs.own, pairs.base, *_ALIGNMENT)
+    for side, rows, *weights in ((pairs.own, ~changed, 1, 1), (pairs.own, changed, 1, 0), (pairs.base, changed, 0, 1)):
+        wrong = to_arrow(rows & pairs.compared & (counts(side, "errors") > 0))
+        errors = _errors(side.select(_ALIGNMENT).append_column("system", pairs.own["system"]).filter(wrong))
+        size = len(errors["op"])
+        sums = {name: np.full(size, weight) for name, weight in zip(("count", "baseline_count"), weights, strict=True)}
+        yield build_table(CHANGES, errors | sums, size)
 
 
 def _errors(rows: pa.Table) -> dict[str, pa.Array]:

@@ -109,12 +109,12 @@ class Parts:
         return Parts(self.schema.append(pa.field(ROW_NUMBER, pa.int64())), members)
 
 
-def gathered(tables: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
+def gathered(tables: Iterable[pa.Table], batch_bytes: int = _BATCH_BYTES) -> Iterator[pa.RecordBatch]:
     """Small tables are joined, since each batch has its costs. None is cut."""
     held, size = [], 0
     for table in filter(len, tables):
         held.append(table)
-        if (size := size + table.nbytes) > _BATCH_BYTES:
+        if (size := size + table.nbytes) > batch_bytes:
             yield from stacked(held).combine_chunks().to_batches()
             held, size = [], 0
     if held:

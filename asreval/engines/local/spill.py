@@ -6,17 +6,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 
 from asreval.engines.frames import empty_table
 from asreval.engines.local.operations import dealt, stacked
-from asreval.engines.local.parts import Part, Parts, loaded_part, table_parts
+from asreval.engines.local.parts import Part, Parts, gathered, loaded_part, table_parts
 from asreval.engines.local.workers import in_workers
+from asreval.support.arrays import Array, offsets_of
 from asreval.support.errors import AsrevalError
 
 HELD_BYTES = 64_000_000  # more than this is kept on disk
 _BUCKET_BYTES = 24_000_000
 _MOST_BUCKETS = 512  # each is gathered from every file
+_DEALT_BYTES = 32_000_000  # at once, so that a bucket's share of a file is worth reading
+_CODEC = pa.Codec("lz4_raw")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class SpilledFile:
     path: str
     size: int  # in memory
     rows: int
+    offsets: Array  # of its batches
+    unpacked_sizes: Array
 
 
 class Spill:
@@ -36,21 +42,31 @@ class Spill:
         weakref.finalize(self, _remove, self._folder, os.getpid())
 
     def write(self, batches: Sequence[pa.RecordBatch]) -> SpilledFile:
-        path = os.path.join(self._folder, os.urandom(8).hex())
-        options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+        """Each batch is compressed whole. Arrow's own files do it by the buffer, which is slow for small batches."""
+        path, sizes = os.path.join(self._folder, os.urandom(8).hex()), np.zeros((2, len(batches)), np.int64)
         try:
-            with pa.OSFile(path, "wb") as file, pa.ipc.new_file(file, batches[0].schema, options=options) as writer:
-                for batch in batches:
-                    writer.write_batch(batch)
+            with open(path, "wb") as file:
+                for index, message in enumerate(map(_serialized, batches)):
+                    sizes[:, index] = file.write(_CODEC.compress(message)), message.size
         except OSError as error:
             raise AsrevalError(f"cannot write to {self._folder}; TMPDIR can name another place: {error}") from None
-        return SpilledFile(path, sum(batch.nbytes for batch in batches), sum(map(len, batches)))
+        return SpilledFile(path, int(sizes[1].sum()), sum(map(len, batches)), offsets_of(sizes[0]), sizes[1])
 
     def read(self, file: SpilledFile, index: int | None = None) -> pa.Table:
         """One of its batches, or all."""
+        if index is None:
+            return pa.concat_tables([self.read(file, index) for index in range(len(file.unpacked_sizes))])
+        start, end = file.offsets[index : index + 2].tolist()
         with pa.OSFile(file.path) as source:
-            reader = pa.ipc.open_file(source, options=pa.ipc.IpcReadOptions(use_threads=False))
-            return reader.read_all() if index is None else pa.Table.from_batches([reader.get_batch(index)])
+            message = _CODEC.decompress(source.read_at(end - start, start), int(file.unpacked_sizes[index]))
+        return pa.ipc.open_stream(message).read_all()
+
+
+def _serialized(batch: pa.RecordBatch) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, batch.schema) as stream:
+        stream.write_batch(batch)
+    return sink.getvalue()
 
 
 def _remove(folder: str, owner: int) -> None:
@@ -113,10 +129,12 @@ class Buckets:
 
     def __init__(self, parts: Parts, keys: Sequence[str], count: int) -> None:
         self._schema, self._spill = parts.schema, Spill()
-        results = in_workers(
-            fetched(parts), lambda batches: [self._spill.write(dealt(batch, keys, count)) for batch in batches]
-        )
-        self._files = [file for files in results for file in files]
+
+        def deal(batches: Iterable[pa.RecordBatch]) -> list[SpilledFile]:
+            larger = gathered((pa.Table.from_batches([batch]) for batch in batches), _DEALT_BYTES)
+            return [self._spill.write(dealt(batch, keys, count)) for batch in larger]
+
+        self._files = [file for files in in_workers(fetched(parts), deal) for file in files]
         self.bucket_size = sum(file.size for file in self._files) // count
 
     def read(self, bucket: int) -> pa.Table:
