@@ -159,6 +159,15 @@ def test_long_rows_come_in_small_batches(spark, jvm_reads, tmp_path, monkeypatch
     assert settings_of(spark) == before
 
 
+def test_a_few_grouped_rows_are_not_kept_in_many_partitions(classic):
+    engine, before, table = SparkEngine(classic), settings_of(classic), pa.table({"key": list("abcdef")})
+    grouped = engine.from_table(table).together(["key"])
+    kept = engine.split(grouped, lambda batch: [("same", pa.table(batch))], Outputs({"same": table.schema}, {}), None)
+    assert kept["same"].frame.rdd.getNumPartitions() == 1
+    assert settings_of(classic) == before
+    engine.release()
+
+
 def test_a_file_system_that_only_hadoop_knows(classic, tmp_path, request):
     link = "fs.viewfs.mounttable.lake.link./data"
     classic.conf.set(link, tmp_path.as_uri())

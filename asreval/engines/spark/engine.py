@@ -28,7 +28,7 @@ from asreval.engines.spark.frame import SparkFrame
 from asreval.engines.spark.jobs import watching_jobs
 from asreval.engines.spark.mounted import MountedFrame
 from asreval.engines.spark.parquet import Footers, read_with_spark, spark_can_read, spark_path, spark_uri, strict_reader
-from asreval.engines.spark.session import BatchLimits, context_of
+from asreval.engines.spark.session import BatchLimits, context_of, small_partitions_merged
 from asreval.engines.spark.tasks import unpacked
 from asreval.support import parquet, storage
 from asreval.support.garbage import collector_paused
@@ -122,7 +122,8 @@ class SparkEngine:
         if folder:
             cells.write.options(**_CELL_FILES).parquet(spark_uri(folder / "cells"))
             return strict_reader(self.session).schema(cells.schema).parquet(spark_path(folder / "cells"))
-        with suppress(PySparkException):  # serverless Spark refuses, and then works them out for each use
+        # Serverless Spark refuses, and then works them out for each use.
+        with small_partitions_merged(self.session), suppress(PySparkException):
             self._cached.append(cells.persist(StorageLevel.DISK_ONLY))
         return cells
 

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from asreval.support.errors import AsrevalError
 
 _ASSUMED_CORES = 16  # Spark Connect does not tell
 _LOOPBACK = "127.0.0.1"
+_MERGES_PERSISTED = "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"
 _BATCH_BYTES = 16_000_000
 # Spark's defaults, in rows.
 _BATCH_ROWS = {
@@ -51,6 +52,17 @@ class BatchLimits:
     def restore(self) -> None:
         while self._lowered:
             self._conf.unset(self._lowered.popitem()[0])
+
+
+@contextmanager
+def small_partitions_merged(session: SparkSession) -> Iterator[None]:
+    """Spark leaves all 200 partitions to a plan that is persisted, and each costs a Python task in every pass."""
+    with ExitStack() as stack:
+        with suppress(PySparkException):  # managed services lock their settings
+            if session.conf.get(_MERGES_PERSISTED, None) is None:
+                session.conf.set(_MERGES_PERSISTED, "true")
+                stack.callback(session.conf.unset, _MERGES_PERSISTED)
+        yield
 
 
 def context_of(session: SparkSession) -> Any:
