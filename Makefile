@@ -32,7 +32,7 @@ test-slow: $(READY) dist
 	$(PYTHON) -m venv $(@D)
 	$(PYTHON) -c '$(DEPENDENCIES)' | sed 's/>=/==/' > $(@D)/floors.txt
 	$(@D)/bin/python -m pip install --quiet --no-compile --requirement $(@D)/floors.txt --editable . \
-		datasets duckdb hypothesis jiwer meeteval openpyxl psutil pytest
+		datasets duckdb hypothesis jiwer meeteval openpyxl psutil pytest whisper-normalizer
 	touch $@
 
 test-floors: .venv-floors/.ready

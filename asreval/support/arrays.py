@@ -104,6 +104,8 @@ def slices_of(data: Any, offsets: Array, kind: pa.DataType | None = None) -> pa.
 
 def value_offsets(array: pa.Array) -> Array:
     """Where each string or list of an array starts in its data."""
+    if not len(array):  # Spark 3.5 sends an empty one without offsets
+        return np.zeros(1, np.int32)
     return np.frombuffer(array.buffers()[1], np.int32, array.offset + len(array) + 1)[array.offset :]
 
 

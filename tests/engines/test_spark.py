@@ -160,6 +160,8 @@ def test_long_rows_come_in_small_batches(spark, jvm_reads, tmp_path, monkeypatch
 
 
 def test_a_few_grouped_rows_are_not_kept_in_many_partitions(classic):
+    if classic.version.startswith("3."):
+        pytest.skip("Spark 3.5 does not merge them")
     engine, before, table = SparkEngine(classic), settings_of(classic), pa.table({"key": list("abcdef")})
     grouped = engine.from_table(table).together(["key"])
     kept = engine.split(grouped, lambda batch: [("same", pa.table(batch))], Outputs({"same": table.schema}, {}), None)
