@@ -19,6 +19,7 @@ from asreval.support.arrays import (
     to_numpy,
     value_offsets,
 )
+from asreval.support.values import joined
 from asreval.text.tokenizer import Tokenized
 from asreval.text.tokens import ROW_END
 from asreval.text.whisper import whisper_texts
@@ -69,9 +70,8 @@ class Words:
         is_bare = np.diff(leading[self.offsets]) == 0
         needs_space = is_bare.repeat(counts)
         needs_space[self.offsets[:-1][counts > 0]] = False
-        lists = pa.LargeListArray.from_arrays(to_arrow(self.offsets), texts)
         separators = slices_of(b" " * len(counts), offsets_of(is_bare))
-        return pc.binary_join(lists, separators), offsets_of(sizes + needs_space)[:-1]
+        return joined(texts, self.offsets, separators), offsets_of(sizes + needs_space)[:-1]
 
 
 @dataclass

@@ -97,3 +97,9 @@ def codes(labels: pa.Array) -> Array:
 def ranks(labels: pa.Array) -> Array:
     """Numbers that sort as the labels do."""
     return to_numpy(pc.rank(labels, tiebreaker="min"), np.uint64)
+
+
+def joined(texts: pa.Array, offsets: Array, separators: pa.Array | None = None) -> pa.Array:
+    """The strings between each two offsets as one, with nothing between them or with that row's separator."""
+    lists = pa.LargeListArray.from_arrays(to_arrow(offsets), texts)
+    return pc.binary_join(lists, strings([""])[0] if separators is None else separators)

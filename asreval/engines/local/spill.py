@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from asreval.engines.frames import empty_table
+from asreval.engines.ipc import pack, unpack
 from asreval.engines.local.operations import dealt, stacked
 from asreval.engines.local.parts import Part, Parts, gathered, loaded_part, table_parts
 from asreval.engines.local.workers import in_workers
@@ -46,7 +47,7 @@ class Spill:
         path, sizes = os.path.join(self._folder, os.urandom(8).hex()), np.zeros((2, len(batches)), np.int64)
         try:
             with open(path, "wb") as file:
-                for index, message in enumerate(map(_serialized, batches)):
+                for index, message in enumerate(map(pack, batches)):
                     sizes[:, index] = file.write(_CODEC.compress(message)), message.size
         except OSError as error:
             raise AsrevalError(f"cannot write to {self._folder}; TMPDIR can name another place: {error}") from None
@@ -59,14 +60,7 @@ class Spill:
         start, end = file.offsets[index : index + 2].tolist()
         with pa.OSFile(file.path) as source:
             message = _CODEC.decompress(source.read_at(end - start, start), int(file.unpacked_sizes[index]))
-        return pa.ipc.open_stream(message).read_all()
-
-
-def _serialized(batch: pa.RecordBatch) -> pa.Buffer:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.schema) as stream:
-        stream.write_batch(batch)
-    return sink.getvalue()
+        return unpack(message)
 
 
 def _remove(folder: str, owner: int) -> None:

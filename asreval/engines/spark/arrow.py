@@ -4,6 +4,7 @@ import pyarrow as pa
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
 from pyspark.sql.types import DataType, StructType
 
+from asreval.engines.ipc import pack
 from asreval.support.values import as_text
 
 CELLS = pa.schema([("label", pa.string()), ("cell", pa.binary())])
@@ -72,17 +73,6 @@ def arrow_schema(schema: StructType) -> pa.Schema:
 def cells_of(table: pa.Table, label: str = "") -> pa.Table:
     """A table packed into a few binary cells, in which any table can pass through Spark 3.5 and Spark Connect."""
     rows = max(_CELL_BYTES * len(table) // max(table.nbytes, 1), 1)
-    cells = [_packed(table[start : start + rows]) for start in range(0, len(table), rows)]
+    parts = (table[start : start + rows].combine_chunks() for start in range(0, len(table), rows))
+    cells = [pack(part, "zstd").to_pybytes() for part in parts]
     return pa.table([[label] * len(cells), cells], schema=CELLS)
-
-
-def _packed(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
-    with pa.ipc.new_stream(sink, table.schema, options=options) as stream:
-        stream.write_table(table.combine_chunks())
-    return sink.getvalue().to_pybytes()
-
-
-def unpack(cell: bytes | bytearray) -> pa.Table:
-    return pa.ipc.open_stream(pa.py_buffer(cell)).read_all()

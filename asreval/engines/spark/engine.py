@@ -19,11 +19,12 @@ from asreval.engines.frames import (
     summed,
     with_sums_merged,
 )
+from asreval.engines.ipc import unpack
 from asreval.engines.local.frame import LocalFrame
 from asreval.engines.local.parts import parquet_parts
 from asreval.engines.row_files import WRITTEN, accept, with_rows_written
 from asreval.engines.spark import hadoop
-from asreval.engines.spark.arrow import CELLS, as_portable, cells_of, spark_schema, unpack
+from asreval.engines.spark.arrow import CELLS, as_portable, cells_of, spark_schema
 from asreval.engines.spark.frame import SparkFrame
 from asreval.engines.spark.jobs import watching_jobs
 from asreval.engines.spark.mounted import MountedFrame

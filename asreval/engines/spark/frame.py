@@ -20,9 +20,10 @@ from asreval.engines.frames import (
     string_columns,
 )
 from asreval.engines.groups import whole_groups
+from asreval.engines.ipc import unpack
 from asreval.engines.local.operations import stacked
 from asreval.engines.local.parts import gathered
-from asreval.engines.spark.arrow import CELLS, arrow_schema, as_portable, cells_of, unpack
+from asreval.engines.spark.arrow import CELLS, arrow_schema, as_portable, cells_of
 from asreval.engines.spark.columns import selected
 from asreval.engines.spark.errors import clear_errors
 from asreval.engines.spark.session import cores_of

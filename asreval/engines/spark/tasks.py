@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from asreval.engines.spark.arrow import as_portable, spark_schema, unpack
+from asreval.engines.ipc import unpack
+from asreval.engines.spark.arrow import as_portable, spark_schema
 
 TaskFunction = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.Table]]
 

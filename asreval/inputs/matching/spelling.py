@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 from asreval.inputs.matching.neighbours import NOBODY
 from asreval.inputs.words import listed
 from asreval.support.arrays import Array, bytes_of, offsets_of, run_starts, slices_of, strings, to_arrow, to_numpy
-from asreval.support.values import codes, filled, is_true, valid_utf8
+from asreval.support.values import codes, filled, is_true, joined, valid_utf8
 
 # Scripts without spaces are dealt out by the character, with the punctuation that closes it.
 _SCRIPTS = "".join(rf"\p{{{name}}}" for name in ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"))
@@ -33,10 +33,6 @@ def split_words(texts: pa.Array, item_row: Array) -> tuple[pa.Array, Array, Arra
 
 def after_spaces(words: pa.Array, spaced: Array) -> pa.Array:
     return pc.binary_join_element_wise(slices_of(b" " * len(words), offsets_of(spaced)), words, strings([""])[0])
-
-
-def joined(texts: pa.Array, offsets: Array) -> pa.Array:
-    return pc.binary_join(pa.LargeListArray.from_arrays(to_arrow(offsets), texts), strings([""])[0])
 
 
 def as_in_text(lists: pa.Array, texts: pa.Array) -> pa.Array:

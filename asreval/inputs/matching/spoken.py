@@ -7,18 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from asreval.inputs.matching.neighbours import NOBODY, nearest_marked
-from asreval.inputs.matching.spelling import after_spaces, as_in_text, joined, split_words
+from asreval.inputs.matching.spelling import after_spaces, as_in_text, split_words
 from asreval.inputs.words import listed
 from asreval.metrics.rows import SPOKEN, Rows
-from asreval.support.arrays import (
-    Array,
-    null_unless,
-    offsets_of,
-    run_starts,
-    to_arrow,
-    to_numpy,
-)
-from asreval.support.values import filled, valid_utf8
+from asreval.support.arrays import Array, null_unless, offsets_of, run_starts, to_arrow, to_numpy
+from asreval.support.values import filled, joined, valid_utf8
 
 _SECONDS_A_BYTE = 0.07  # of speech written in UTF-8, in most scripts
 
